@@ -1,0 +1,136 @@
+//! Planes, and convex volumes that planes can cut.
+
+use glam::{DAffine3, DVec3};
+
+use super::Aabb;
+
+/// The half-space in which `normal · point + offset` is not negative.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plane {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+impl Plane {
+    pub fn through(point: DVec3, normal: DVec3) -> Self {
+        Self { normal, offset: -normal.dot(point) }
+    }
+
+    /// The six half-spaces whose intersection is `bounds`.
+    pub fn around(bounds: &Aabb) -> [Self; 6] {
+        std::array::from_fn(|i| match DVec3::AXES[i / 2] {
+            axis if i % 2 == 0 => Self::through(bounds.min, axis),
+            axis => Self::through(bounds.max, -axis),
+        })
+    }
+
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.normal.dot(point) + self.offset
+    }
+
+    /// The least and the greatest distance of a box's points.
+    pub fn span(&self, bounds: &Aabb) -> (f64, f64) {
+        let (middle, reach) = (self.distance(bounds.center()), 0.5 * bounds.extent_along(self.normal));
+        (middle - reach, middle + reach)
+    }
+
+    pub fn excludes(&self, bounds: &Aabb) -> bool {
+        self.span(bounds).1 < 0.0
+    }
+
+    pub fn flipped(&self) -> Self {
+        Self { normal: -self.normal, offset: -self.offset }
+    }
+
+    /// The same half-space, in the coordinates that `transform` maps from.
+    pub fn before(&self, transform: &DAffine3) -> Self {
+        Self {
+            normal: transform.matrix3.transpose() * self.normal,
+            offset: self.distance(transform.translation),
+        }
+    }
+}
+
+/// A convex volume, kept as its edges.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Convex {
+    edges: Vec<[DVec3; 2]>,
+}
+
+impl Convex {
+    /// A box or frustum from corners in the order of [`Aabb::corners`].
+    pub fn hexahedron(corners: [DVec3; 8]) -> Self {
+        let along =
+            |bit: usize| (0..8).filter(move |i| i & bit == 0).map(move |i| [corners[i], corners[i | bit]]);
+        Self { edges: [1, 2, 4].into_iter().flat_map(along).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty()
+    }
+
+    pub fn edges(&self) -> &[[DVec3; 2]] {
+        &self.edges
+    }
+
+    /// Every corner, once for each edge that meets there.
+    pub fn points(&self) -> impl Iterator<Item = DVec3> + '_ {
+        self.edges.as_flattened().iter().copied()
+    }
+
+    /// The least and the greatest distance from a plane, unless the volume is empty.
+    pub fn span(&self, plane: &Plane) -> Option<(f64, f64)> {
+        let distances = self.points().map(|point| plane.distance(point));
+        distances.map(|distance| (distance, distance)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The part inside all the half-spaces.
+    pub fn clipped(mut self, planes: impl IntoIterator<Item = Plane>) -> Self {
+        planes.into_iter().for_each(|plane| self.clip(&plane));
+        self
+    }
+
+    /// Shortens the edges that cross the plane, then joins their new ends round the cut.
+    fn clip(&mut self, plane: &Plane) {
+        let mut cut = Vec::new();
+        self.edges.retain_mut(|edge| {
+            let [a, b] = edge.map(|point| plane.distance(point));
+            if (a < 0.0) != (b < 0.0) {
+                let crossing = edge[0].lerp(edge[1], a / (a - b));
+                edge[usize::from(b < 0.0)] = crossing;
+                cut.push(crossing);
+            }
+            a >= 0.0 || b >= 0.0
+        });
+        let center = cut.iter().sum::<DVec3>() / cut.len() as f64;
+        let (u, v) = plane.normal.normalize().any_orthonormal_pair();
+        let mut ring: Vec<_> =
+            cut.iter().map(|&p| ((p - center).dot(v).atan2((p - center).dot(u)), p)).collect();
+        ring.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.edges.extend((0..ring.len()).map(|i| [ring[i].1, ring[(i + 1) % ring.len()].1]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_keeps_exactly_the_points_inside_both_volumes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
+        for _ in 0..200 {
+            let planes: Vec<_> =
+                (0..5).map(|_| Plane { normal: vector().normalize(), offset: 0.4 }).collect();
+            let cube = Aabb::around(DVec3::ZERO, DVec3::ONE);
+            let volume = Convex::hexahedron(cube.corners()).clipped(planes.clone());
+            assert!(volume.points().all(|point| planes.iter().all(|plane| plane.distance(point) > -1e-9)));
+
+            let probe = Plane { normal: vector(), offset: 0.0 };
+            let (least, greatest) = volume.span(&probe).unwrap();
+            for point in (0..200).map(|_| vector()).filter(|&p| planes.iter().all(|q| q.distance(p) >= 0.0)) {
+                assert!((least..=greatest).contains(&probe.distance(point)));
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The position-only form of a mesh that the shadow passes draw.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use glam::Vec3;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use super::cluster::{self, Cluster};
+
+/// Simplification errors to try, as shares of the mesh's extent. The first only merges coplanar triangles.
+const ERRORS: [f32; 5] = [1e-6, 5e-4, 2e-3, 8e-3, 3e-2];
+/// Meshes this small cost more to draw than their triangles do.
+const FEWEST_TRIANGLES: usize = 32;
+
+#[derive(Debug, Default)]
+pub(crate) struct CasterMesh {
+    pub positions: Vec<Vec3>,
+    /// The triangles of every level, one level after another.
+    pub indices: Vec<u32>,
+    /// From the exact mesh to the coarsest.
+    levels: Vec<Level>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Level {
+    /// How far the surface may be from the exact one, in the mesh's units.
+    error: f64,
+    pub clusters: Vec<Cluster>,
+    /// The faces turned to the sun hide the rest, which need not be drawn.
+    pub closed: bool,
+}
+
+impl CasterMesh {
+    pub(super) fn verbatim(positions: &[Vec3], indices: &[u32], clusters: &[Cluster]) -> Self {
+        let levels = vec![Level { error: 0.0, clusters: clusters.to_vec(), closed: false }];
+        Self { positions: positions.to_vec(), indices: indices.to_vec(), levels }
+    }
+
+    pub(super) fn optimized(positions: &[Vec3], indices: &[u32]) -> Self {
+        if indices.is_empty() {
+            return Self::default();
+        }
+        let (positions, mut indices) = weld(positions, indices);
+        let mut mesh = Self { positions: positions.clone(), ..Self::default() };
+        mesh.push_level(indices.clone(), 0.0);
+
+        let vertices = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0)
+            .expect("positions are whole vertices");
+        let extent = meshopt::simplify_scale(&vertices);
+        let mut total_error = 0.0;
+        for limit in ERRORS {
+            if indices.len() <= 3 * FEWEST_TRIANGLES {
+                break;
+            }
+            // Borders stay put, or light would leak between neighbouring chunks.
+            let mut error = 0.0;
+            let simpler = meshopt::simplify(
+                &indices,
+                &vertices,
+                0,
+                limit,
+                SimplifyOptions::LockBorder,
+                Some(&mut error),
+            );
+            if (1..indices.len() * 4 / 5).contains(&simpler.len()) {
+                total_error += f64::from(error * extent);
+                mesh.push_level(simpler.clone(), total_error);
+                indices = simpler;
+            }
+        }
+        mesh
+    }
+
+    fn push_level(&mut self, mut indices: Vec<u32>, error: f64) {
+        let closed = is_closed(&self.positions, &indices);
+        let mut clusters = cluster::arrange(&self.positions, &mut indices, closed);
+        let start = self.indices.len() as u32;
+        for cluster in &mut clusters {
+            cluster.indices = cluster.indices.start + start..cluster.indices.end + start;
+        }
+        self.indices.extend(indices);
+        self.levels.push(Level { error, clusters, closed });
+    }
+
+    /// The coarsest level within `tolerance` of the exact surface.
+    pub fn level(&self, tolerance: f64) -> Option<&Level> {
+        self.levels.iter().rfind(|level| level.error <= tolerance)
+    }
+}
+
+/// Merges vertices that coincide, but for rounding as at a sphere's seam, and drops triangles that collapse.
+fn weld(positions: &[Vec3], indices: &[u32]) -> (Vec<Vec3>, Vec<u32>) {
+    let (min, max) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
+    let step = f64::from((max - min).max_element() * f32::EPSILON);
+    let cells: Vec<_> =
+        positions.iter().map(|&p| ((p - min).as_dvec3() / step).round().as_ivec3().to_array()).collect();
+    let (count, remap) = meshopt::generate_vertex_remap(&cells, Some(indices));
+    let mut welded = vec![Vec3::ZERO; count];
+    for &index in indices {
+        welded[remap[index as usize] as usize] = positions[index as usize];
+    }
+    let triangles =
+        indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| remap[index as usize]));
+    (welded, triangles.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+}
+
+/// Whether every edge has an opposite, and every connected part faces outward.
+fn is_closed(positions: &[Vec3], indices: &[u32]) -> bool {
+    let triangles = indices.as_chunks::<3>().0;
+    let hash = |from: u32, to: u32| BuildHasherDefault::<DefaultHasher>::new().hash_one((from, to));
+    let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    if edges.clone().fold(0u64, |sum, (a, b)| sum.wrapping_add(hash(a, b)).wrapping_sub(hash(b, a))) != 0 {
+        return false;
+    }
+
+    let mut parents: Vec<u32> = (0..positions.len() as u32).collect();
+    for (a, b) in edges {
+        let (a, b) = (root(&mut parents, a), root(&mut parents, b));
+        parents[a.max(b)] = a.min(b) as u32;
+    }
+    let mut volumes = vec![0.0; positions.len()];
+    for triangle in triangles {
+        let part = root(&mut parents, triangle[0]);
+        let [a, b, c] = triangle.map(|index| (positions[index as usize] - positions[part]).as_dvec3());
+        volumes[part] += a.dot(b.cross(c));
+    }
+    volumes.iter().all(|&volume| volume >= 0.0)
+}
+
+fn root(parents: &mut [u32], vertex: u32) -> usize {
+    let mut vertex = vertex as usize;
+    while parents[vertex] as usize != vertex {
+        parents[vertex] = parents[parents[vertex] as usize];
+        vertex = parents[vertex] as usize;
+    }
+    vertex
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::MeshData;
+
+    fn caster(data: &MeshData) -> CasterMesh {
+        CasterMesh::optimized(&data.positions, &data.indices)
+    }
+
+    #[test]
+    fn only_a_whole_outward_box_is_closed() {
+        let closed = |data: &MeshData| caster(data).level(0.0).unwrap().closed;
+        let mut data = MeshData::cuboid(Vec3::ZERO, Vec3::ONE);
+        assert!(closed(&data));
+        assert_eq!(caster(&data).positions.len(), 8);
+        assert!(!closed(&MeshData { indices: data.indices[3..].to_vec(), ..data.clone() }));
+        data.indices.reverse();
+        assert!(!closed(&data));
+    }
+
+    #[test]
+    fn coplanar_triangles_merge_at_no_error() {
+        let mut data = MeshData::default();
+        for corner in (0..256).map(|i| Vec3::new((i % 16) as f32, 0.0, (i / 16) as f32)) {
+            data.push_quad([corner, corner + Vec3::Z, corner + Vec3::X + Vec3::Z, corner + Vec3::X]);
+        }
+        let triangles: usize =
+            caster(&data).level(1e-4).unwrap().clusters.iter().map(|c| c.indices.len() / 3).sum();
+        assert!(triangles < 128, "{triangles} of 512 triangles are left");
+    }
+}

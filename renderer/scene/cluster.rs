@@ -1,0 +1,110 @@
+//! Runs of nearby triangles that are culled together.
+
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+
+use crate::Aabb;
+
+/// The most triangles in a cluster. Smaller ones cull more tightly but make more draws.
+const MAX_TRIANGLES: usize = 128;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cluster {
+    pub indices: Range<u32>,
+    pub bounds: Aabb,
+    /// The box round the triangles' unit normals.
+    normals: Aabb,
+}
+
+impl Cluster {
+    /// Whether every triangle shows its back to a viewer whose direction, from any of them, lies in `toward`.
+    pub fn faces_away(&self, toward: &Aabb) -> bool {
+        let (n, t) = (&self.normals, toward);
+        (n.min * t.min).max(n.min * t.max).max(n.max * t.min).max(n.max * t.max).element_sum() < 0.0
+    }
+}
+
+fn corners(positions: &[Vec3], triangle: &[u32; 3]) -> [DVec3; 3] {
+    triangle.map(|index| positions[index as usize].as_dvec3())
+}
+
+fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+fn bounds(positions: &[Vec3], indices: &[u32]) -> Aabb {
+    Aabb::of(indices.iter().map(|&index| positions[index as usize].as_dvec3()))
+}
+
+/// Cuts the indices into clusters as they stand. These are never culled for facing away.
+pub(super) fn in_order(positions: &[Vec3], indices: &[u32]) -> Vec<Cluster> {
+    let runs = indices.chunks(3 * MAX_TRIANGLES).zip((0..).step_by(3 * MAX_TRIANGLES));
+    runs.map(|(run, start)| Cluster {
+        indices: start..start + run.len() as u32,
+        bounds: bounds(positions, run),
+        normals: Aabb::around(DVec3::ZERO, DVec3::ONE),
+    })
+    .collect()
+}
+
+struct Triangle {
+    /// Its place in vertex-cache order.
+    rank: u32,
+    facing: u8,
+    center: Vec3,
+}
+
+/// Reorders triangles into compact clusters, and drops those with no area. With `by_facing`, each cluster
+/// holds triangles that face one of six ways, so that it can be culled from behind.
+pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: bool) -> Vec<Cluster> {
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let ordered = meshopt::optimize_vertex_cache(indices, positions.len());
+    let ordered = ordered.as_chunks::<3>().0;
+    let by_facing = by_facing && ordered.len() > MAX_TRIANGLES;
+    let describe = |(triangle, rank)| {
+        let corners = corners(positions, triangle);
+        let normal = normal(corners);
+        let axis = normal.abs().max_position();
+        let facing = if by_facing { axis as u8 + 3 * u8::from(normal[axis] < 0.0) } else { 0 };
+        (normal != DVec3::ZERO).then(|| Triangle {
+            rank,
+            facing,
+            center: corners.iter().sum::<DVec3>().as_vec3(),
+        })
+    };
+    let mut triangles: Vec<_> = ordered.iter().zip(0..).filter_map(describe).collect();
+    triangles.sort_by_key(|triangle| triangle.facing);
+
+    indices.clear();
+    let mut clusters = Vec::new();
+    for group in triangles.chunk_by_mut(|a, b| a.facing == b.facing) {
+        split(group, &mut |leaf| {
+            leaf.sort_unstable_by_key(|triangle| triangle.rank);
+            let members = leaf.iter().map(|triangle| &ordered[triangle.rank as usize]);
+            let start = indices.len();
+            indices.extend(members.clone().flatten());
+            clusters.push(Cluster {
+                indices: start as u32..indices.len() as u32,
+                bounds: bounds(positions, &indices[start..]),
+                normals: Aabb::of(members.map(|triangle| normal(corners(positions, triangle)))),
+            });
+        });
+    }
+    clusters
+}
+
+/// Halves the triangles across their longest axis until each part fits a cluster.
+fn split(triangles: &mut [Triangle], emit: &mut impl FnMut(&mut [Triangle])) {
+    if triangles.len() <= MAX_TRIANGLES {
+        return emit(triangles);
+    }
+    let axis = Aabb::of(triangles.iter().map(|triangle| triangle.center.as_dvec3())).size().max_position();
+    let middle = triangles.len() / 2;
+    triangles.select_nth_unstable_by(middle, |a, b| a.center[axis].total_cmp(&b.center[axis]));
+    let (low, high) = triangles.split_at_mut(middle);
+    split(low, emit);
+    split(high, emit);
+}

@@ -1,0 +1,69 @@
+//! Finds static instances by where they are.
+
+use rstar::{
+    AABB, ParentNode, RTree, RTreeNode, RTreeObject,
+    primitives::{GeomWithData, Rectangle},
+};
+
+use super::InstanceId;
+use crate::Aabb;
+
+type Leaf = GeomWithData<Rectangle<[f64; 3]>, InstanceId>;
+
+#[derive(Default)]
+pub(super) struct SpatialIndex(RTree<Leaf>);
+
+fn leaf(id: InstanceId, bounds: &Aabb) -> Leaf {
+    Leaf::new(Rectangle::from_corners(bounds.min.into(), bounds.max.into()), id)
+}
+
+fn aabb(envelope: AABB<[f64; 3]>) -> Aabb {
+    Aabb { min: envelope.lower().into(), max: envelope.upper().into() }
+}
+
+impl SpatialIndex {
+    pub fn insert(&mut self, id: InstanceId, bounds: &Aabb) {
+        self.0.insert(leaf(id, bounds));
+    }
+
+    pub fn remove(&mut self, id: InstanceId, bounds: &Aabb) {
+        self.0.remove(&leaf(id, bounds));
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        if self.0.size() == 0 { Aabb::EMPTY } else { aabb(self.0.root().envelope()) }
+    }
+
+    /// Visits the instances whose boxes pass `test`, which must pass any box that holds one that passes.
+    pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
+        search(self.0.root(), test, visit);
+    }
+
+    /// The box round the parts of instances that lie in `region`.
+    pub fn bounds_within(&self, region: &Aabb) -> Aabb {
+        let mut found = Aabb::EMPTY;
+        gather(self.0.root(), region, &mut found);
+        found
+    }
+}
+
+fn search(node: &ParentNode<Leaf>, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
+    for child in node.children().iter().filter(|child| test(&aabb(child.envelope()))) {
+        match child {
+            RTreeNode::Leaf(leaf) => visit(leaf.data),
+            RTreeNode::Parent(parent) => search(parent, test, visit),
+        }
+    }
+}
+
+fn gather(node: &ParentNode<Leaf>, region: &Aabb, found: &mut Aabb) {
+    for child in node.children() {
+        let bounds = aabb(child.envelope());
+        let part = bounds.intersection(region);
+        match child {
+            _ if found.union(&part) == *found => {}
+            RTreeNode::Parent(parent) if part != bounds => gather(parent, region, found),
+            _ => *found = found.union(&part),
+        }
+    }
+}

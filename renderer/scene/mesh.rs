@@ -1,0 +1,170 @@
+//! Geometry, checked and arranged for drawing.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{
+    caster::CasterMesh,
+    cluster::{self, Cluster},
+};
+use crate::{Aabb, Result, error::require};
+
+/// What a mesh's indices describe. Only triangles cast shadows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Topology {
+    /// Three indices each, counter-clockwise from the front.
+    #[default]
+    Triangles,
+    /// Two indices each.
+    Lines,
+    /// One index each.
+    Points,
+}
+
+/// Vertices and indices. Each attribute is empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct MeshData {
+    /// In the mesh's own space.
+    pub positions: Vec<Vec3>,
+    /// Without them, shading is flat.
+    pub normals: Vec<Vec3>,
+    /// Two sets of texture coordinates.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear colour and alpha, 0 to 1.
+    pub colors: Vec<Vec4>,
+    /// Into the attributes.
+    pub indices: Vec<u32>,
+    /// How the indices are grouped.
+    pub topology: Topology,
+}
+
+impl MeshData {
+    /// A flat-shaded box.
+    pub fn cuboid(min: Vec3, max: Vec3) -> Self {
+        let mut data = Self::default();
+        let corners = Aabb { min: min.into(), max: max.into() }.corners();
+        for face in [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]] {
+            data.push_quad(face.map(|corner| corners[corner].as_vec3()));
+        }
+        data
+    }
+
+    /// Appends the positions, normals and indices of a flat quad, counter-clockwise from the front.
+    pub fn push_quad(&mut self, corners: [Vec3; 4]) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(corners);
+        self.normals
+            .extend([(corners[2] - corners[0]).cross(corners[3] - corners[1]).normalize_or_zero(); 4]);
+        self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+    }
+
+    fn validate(&self) -> Result<()> {
+        let count = self.positions.len();
+        let longest = count.max(self.indices.len());
+        require!(
+            longest <= Mesh::MAX_LEN,
+            "mesh",
+            "it has {longest} vertices or indices, over {}",
+            Mesh::MAX_LEN
+        );
+        let attributes: [(&str, usize, &[f32]); 5] = [
+            ("positions", count, bytemuck::cast_slice(&self.positions)),
+            ("normals", self.normals.len(), bytemuck::cast_slice(&self.normals)),
+            ("texture coordinates", self.uvs[0].len(), bytemuck::cast_slice(&self.uvs[0])),
+            ("second texture coordinates", self.uvs[1].len(), bytemuck::cast_slice(&self.uvs[1])),
+            ("colours", self.colors.len(), bytemuck::cast_slice(&self.colors)),
+        ];
+        for (name, len, numbers) in attributes {
+            require!(len == 0 || len == count, "mesh", "it has {count} positions but {len} {name}");
+            require!(
+                numbers.iter().all(|number| number.is_finite()),
+                "mesh",
+                "its {name} hold NaN or infinity"
+            );
+        }
+        let group = match self.topology {
+            Topology::Triangles => 3,
+            Topology::Lines => 2,
+            Topology::Points => 1,
+        };
+        let indices = self.indices.len();
+        require!(
+            indices.is_multiple_of(group),
+            "mesh",
+            "its {indices} indices don't divide into groups of {group}"
+        );
+        if let Some(&highest) = self.indices.iter().max() {
+            require!(
+                (highest as usize) < count,
+                "mesh",
+                "index {highest} is out of range for {count} vertices"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A mesh ready for a [`Scene`](super::Scene). Clones share their data; any thread can make one.
+#[derive(Clone, Debug)]
+pub struct Mesh(Arc<Prepared>);
+
+#[derive(Debug)]
+struct Prepared {
+    data: MeshData,
+    bounds: Aabb,
+    clusters: Vec<Cluster>,
+    caster: CasterMesh,
+}
+
+impl Mesh {
+    /// The most vertices, and the most indices, in one mesh.
+    pub const MAX_LEN: usize = 1 << 27;
+
+    /// Prepares a mesh that will last: orders and clusters its triangles for culling, and builds welded,
+    /// simplified copies for the shadow passes.
+    pub fn new(mut data: MeshData) -> Result<Self> {
+        if data.topology != Topology::Triangles {
+            return Self::short_lived(data);
+        }
+        data.validate()?;
+        let clusters = cluster::arrange(&data.positions, &mut data.indices, true);
+        let caster = CasterMesh::optimized(&data.positions, &data.indices);
+        Ok(Self::assemble(data, clusters, caster))
+    }
+
+    /// Takes a mesh as it is, many times faster than [`new`](Self::new). For one that is about to be replaced,
+    /// such as a skinned pose or flowing water.
+    pub fn short_lived(data: MeshData) -> Result<Self> {
+        data.validate()?;
+        let clusters = cluster::in_order(&data.positions, &data.indices);
+        let caster = match data.topology {
+            Topology::Triangles => CasterMesh::verbatim(&data.positions, &data.indices, &clusters),
+            _ => CasterMesh::default(),
+        };
+        Ok(Self::assemble(data, clusters, caster))
+    }
+
+    fn assemble(data: MeshData, clusters: Vec<Cluster>, caster: CasterMesh) -> Self {
+        let bounds = clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(&cluster.bounds));
+        Self(Arc::new(Prepared { data, bounds, clusters, caster }))
+    }
+
+    /// The vertices as they were given, and the triangles in drawing order.
+    pub fn data(&self) -> &MeshData {
+        &self.0.data
+    }
+
+    /// The box round the vertices that are in use.
+    pub fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+
+    pub(crate) fn clusters(&self) -> &[Cluster] {
+        &self.0.clusters
+    }
+
+    pub(crate) fn caster(&self) -> &CasterMesh {
+        &self.0.caster
+    }
+}

@@ -1,0 +1,26 @@
+//! The one light that casts.
+
+use glam::{DVec3, Vec3};
+
+/// A light so far away that its rays are parallel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// Points at the sun. It need not have unit length.
+    pub direction: DVec3,
+    /// Linear colour and brightness; white is a clear noon.
+    pub color: Vec3,
+}
+
+impl Sun {
+    /// A white sun in the given direction.
+    pub fn toward(direction: DVec3) -> Self {
+        Self { direction, color: Vec3::ONE }
+    }
+}
+
+impl Default for Sun {
+    /// A mid-afternoon sun for a world with +Y up, from the left of a viewer who looks down -Z.
+    fn default() -> Self {
+        Self::toward(DVec3::new(-0.55, 0.7, 0.45))
+    }
+}

@@ -1,0 +1,38 @@
+//! What the commands show: a scene that changes with time, with its camera and sun.
+
+use anyhow::Result;
+use heliodon::{Camera, Scene, Sun, glam::DVec3};
+
+/// Frame `i` shows time `i / FRAME_RATE`.
+pub const FRAME_RATE: f64 = 60.0;
+
+/// A built-in scene or a loaded file. Positions are relative to the scene's current origin, with +Y up.
+pub trait Stage {
+    fn scene(&self) -> &Scene;
+
+    /// Brings the scene to `seconds`. An endless world streams round `eye`, or else round its own camera,
+    /// and may shift the scene's origin.
+    fn seek(&mut self, seconds: f64, eye: Option<DVec3>) -> Result<()>;
+
+    /// The scripted camera at the time last sought, for a picture `aspect` times as wide as it is high.
+    fn camera(&self, aspect: f64) -> Camera;
+
+    /// The sun at the time last sought.
+    fn sun(&self) -> Sun;
+
+    /// The shadow distance that suits the stage, if its size alone doesn't tell.
+    fn shadow_distance(&self) -> Option<f64> {
+        None
+    }
+
+    /// Digs or builds where a ray meets the world. Most stages can't be edited.
+    fn edit(&mut self, _from: DVec3, _toward: DVec3, _edit: Edit) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edit {
+    Dig,
+    Build,
+}
