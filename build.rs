@@ -29,6 +29,7 @@ fn compile_all() -> Result<(), Box<dyn Error>> {
     for path in paths {
         let kind = match path.extension().and_then(|extension| extension.to_str()) {
             Some("vert") => ShaderKind::Vertex,
+            Some("comp") => ShaderKind::Compute,
             Some("frag") => ShaderKind::Fragment,
             _ => continue,
         };

@@ -1,14 +1,47 @@
-//! A Vulkan renderer whose speciality is sun shadows.
+//! A Vulkan renderer whose speciality is sun shadows: cached cascades that are right with no tuning.
+//!
+//! An engine can use it at three levels:
+//!
+//! | Level | Start from | The engine gets |
+//! | --- | --- | --- |
+//! | Plan | [`cascade::Planner`] | cascades, and the regions to draw this frame, for any graphics API |
+//! | Shadows | [`Frame::cast`], [`Frame::cast_with`] | shadow maps for [`GLSL_INCLUDE`], or a screen-space mask |
+//! | Renderer | [`Frame::render`] | the lit picture of a [`Scene`] |
+//!
+//! The core only records commands into the engine's command buffer. The `host` feature adds a device of
+//! Heliodon's own, for programs that have none.
 
+pub mod cascade;
+#[cfg(feature = "check")]
+pub mod check;
 mod error;
+mod frame;
 mod geometry;
+mod gpu;
+pub mod graph;
+#[cfg(feature = "host")]
+pub mod host;
+#[cfg(feature = "import")]
+pub mod import;
+mod mirror;
+mod passes;
+mod renderer;
 mod scene;
+mod shadows;
+mod view;
 
-pub use {ash, glam};
+pub use {ash, glam, gpu_allocator};
 
+pub use cascade::{Filter, Preset, ShadowSettings};
 pub use error::{Error, Result};
-pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection};
+pub use frame::{Drawn, Frame, ShadowBindings};
+pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection, Rect};
+pub use gpu::{Gpu, GpuDesc, Requirements};
+pub use passes::{Display, DrawCounts, fog::Fog, mask::HostDepth};
+pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
-    Scene, Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
+    AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility, Scene,
+    Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
 };
+pub use shadows::{CascadeStats, CasterBatch, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
+pub use view::View;

@@ -58,8 +58,11 @@ pub(crate) struct Convex {
 }
 
 impl Convex {
-    /// A box or frustum from corners in the order of [`Aabb::corners`].
-    pub fn hexahedron(corners: [DVec3; 8]) -> Self {
+    pub fn cuboid(bounds: &Aabb) -> Self {
+        if bounds.is_empty() {
+            return Self::default();
+        }
+        let corners = bounds.corners();
         let along =
             |bit: usize| (0..8).filter(move |i| i & bit == 0).map(move |i| [corners[i], corners[i | bit]]);
         Self { edges: [1, 2, 4].into_iter().flat_map(along).collect() }
@@ -88,6 +91,18 @@ impl Convex {
     pub fn clipped(mut self, planes: impl IntoIterator<Item = Plane>) -> Self {
         planes.into_iter().for_each(|plane| self.clip(&plane));
         self
+    }
+
+    /// Convex parts that together make up what lies outside the intersection of the half-spaces.
+    pub fn without(mut self, planes: impl IntoIterator<Item = Plane>) -> Vec<Self> {
+        let mut parts = Vec::new();
+        for plane in planes {
+            if self.span(&plane).is_some_and(|(least, _)| least < 0.0) {
+                parts.push(self.clone().clipped([plane.flipped()]));
+                self.clip(&plane);
+            }
+        }
+        parts
     }
 
     /// Shortens the edges that cross the plane, then joins their new ends round the cut.
@@ -123,7 +138,7 @@ mod tests {
             let planes: Vec<_> =
                 (0..5).map(|_| Plane { normal: vector().normalize(), offset: 0.4 }).collect();
             let cube = Aabb::around(DVec3::ZERO, DVec3::ONE);
-            let volume = Convex::hexahedron(cube.corners()).clipped(planes.clone());
+            let volume = Convex::cuboid(&cube).clipped(planes.clone());
             assert!(volume.points().all(|point| planes.iter().all(|plane| plane.distance(point) > -1e-9)));
 
             let probe = Plane { normal: vector(), offset: 0.0 };

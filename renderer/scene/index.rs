@@ -38,13 +38,6 @@ impl SpatialIndex {
     pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
         search(self.0.root(), test, visit);
     }
-
-    /// The box round the parts of instances that lie in `region`.
-    pub fn bounds_within(&self, region: &Aabb) -> Aabb {
-        let mut found = Aabb::EMPTY;
-        gather(self.0.root(), region, &mut found);
-        found
-    }
 }
 
 fn search(node: &ParentNode<Leaf>, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
@@ -52,18 +45,6 @@ fn search(node: &ParentNode<Leaf>, test: &impl Fn(&Aabb) -> bool, visit: &mut im
         match child {
             RTreeNode::Leaf(leaf) => visit(leaf.data),
             RTreeNode::Parent(parent) => search(parent, test, visit),
-        }
-    }
-}
-
-fn gather(node: &ParentNode<Leaf>, region: &Aabb, found: &mut Aabb) {
-    for child in node.children() {
-        let bounds = aabb(child.envelope());
-        let part = bounds.intersection(region);
-        match child {
-            _ if found.union(&part) == *found => {}
-            RTreeNode::Parent(parent) if part != bounds => gather(parent, region, found),
-            _ => *found = found.union(&part),
         }
     }
 }

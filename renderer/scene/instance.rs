@@ -1,8 +1,9 @@
 //! A mesh placed in the world.
 
-use glam::DAffine3;
+use glam::{DAffine3, DMat3, DVec3};
 
-use super::{MaterialId, MeshId};
+use super::{Material, MaterialId, Mesh, MeshId};
+use crate::Aabb;
 
 /// How often an instance changes, which decides how its shadow is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +34,9 @@ pub struct Instance {
     pub receives: bool,
     /// Cameras don't see it.
     pub shadow_only: bool,
+    /// The mesh's +Z turns to face each camera, and the sun when it casts. Only the transform's position and
+    /// scale count.
+    pub sprite: bool,
     /// Translucent instances are drawn in rising order, and from back to front within one order.
     pub draw_order: i32,
 }
@@ -48,6 +52,7 @@ impl Instance {
             casts: true,
             receives: true,
             shadow_only: false,
+            sprite: false,
             draw_order: 0,
         }
     }
@@ -55,6 +60,26 @@ impl Instance {
     /// The instance as an [entity](Mobility::Entity).
     pub fn entity(self) -> Self {
         Self { mobility: Mobility::Entity, ..self }
+    }
+
+    /// The transform to draw with, for a viewer whose right, up and back are `axes`.
+    pub(crate) fn transform_facing(&self, axes: &DMat3) -> DAffine3 {
+        if !self.sprite {
+            return self.transform;
+        }
+        let scale = DVec3::from([0, 1, 2].map(|axis| self.transform.matrix3.col(axis).length()));
+        DAffine3::from_mat3_translation(*axes * DMat3::from_diagonal(scale), self.transform.translation)
+    }
+
+    /// Holds the instance however it sways or turns.
+    pub(super) fn bounds(&self, mesh: &Mesh, material: &Material) -> Aabb {
+        let bounds = mesh.bounds().grown(material.sway.abs().max_element().into());
+        let placed = bounds.transformed(&self.transform_facing(&DMat3::IDENTITY));
+        if !self.sprite || placed.is_empty() {
+            return placed;
+        }
+        let center = self.transform.translation;
+        Aabb::around(center, DVec3::splat((placed.max - center).max(center - placed.min).length()))
     }
 
     pub(crate) fn shows_shadows(&self) -> bool {

@@ -67,6 +67,11 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// The share of light that passes through as through thin glass, tinted by the base colour.
     pub transmission: f32,
+    /// The share of light, head on, that the surface reflects as a flat mirror. Its plane is the top of the
+    /// mesh's box, facing the mesh's +Y. A view reflects in one plane: that of the nearest mirror in sight.
+    pub mirror: f32,
+    /// How far wind moves a vertex, in the mesh's space. The first coordinate of UV set 1 weighs it, from 0 to 1.
+    pub sway: Vec3,
     /// What alpha means.
     pub alpha: AlphaMode,
     /// Show back faces. Both faces cast either way.
@@ -96,6 +101,8 @@ impl Default for Material {
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             transmission: 0.0,
+            mirror: 0.0,
+            sway: Vec3::ZERO,
             alpha: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
@@ -130,6 +137,10 @@ impl Material {
         ]
     }
 
+    pub(crate) fn sways(&self) -> bool {
+        self.sway != Vec3::ZERO
+    }
+
     /// The alpha below which the surface has holes.
     pub(crate) fn cutoff(&self) -> Option<f32> {
         match self.alpha {
@@ -138,7 +149,7 @@ impl Material {
         }
     }
 
-    /// Whether the two cast the same shadow.
+    /// Whether the two cast the same shadow, and instances are filed alike under either.
     pub(super) fn casts_like(&self, other: &Self) -> bool {
         let filter = |material: &Self| {
             let solid = material.alpha == AlphaMode::Opaque && !material.is_translucent();
@@ -149,13 +160,13 @@ impl Material {
                 material.base_color_texture,
             ))
         };
-        filter(self) == filter(other)
+        filter(self) == filter(other) && self.sway == other.sway && (self.mirror > 0.0) == (other.mirror > 0.0)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         let factors =
             [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.transmission];
-        let finite = factors.into_iter().chain(self.cutoff()).all(f32::is_finite);
+        let finite = factors.into_iter().chain(self.cutoff()).chain(self.sway.to_array()).chain([self.mirror]).all(f32::is_finite);
         require!(
             finite && self.base_color.is_finite() && self.emissive.is_finite(),
             "material",

@@ -7,6 +7,7 @@ mod instance;
 mod journal;
 mod material;
 mod mesh;
+mod query;
 mod sun;
 mod texture;
 
@@ -16,6 +17,7 @@ use glam::{DAffine3, DVec3};
 use slotmap::{SlotMap, new_key_type};
 
 use index::SpatialIndex;
+pub(crate) use cluster::Cluster;
 pub use instance::{Instance, Mobility};
 pub(crate) use journal::{Change, Cursor, Journal};
 pub use material::{AlphaMode, Material, TextureSlot, Wrap};
@@ -69,7 +71,10 @@ pub struct Scene {
     static_receivers: SpatialIndex,
     other_statics: SpatialIndex,
     entities: BTreeSet<InstanceId>,
+    swaying_statics: BTreeSet<InstanceId>,
+    mirrors: BTreeSet<InstanceId>,
     translucent_casters: usize,
+    wind_time: f64,
     origin: DVec3,
     revision: u64,
     journal: Journal,
@@ -265,6 +270,13 @@ impl Scene {
         self.origin
     }
 
+    /// Sets the clock, in seconds, that [swaying](Material::sway) materials follow.
+    pub fn set_wind_time(&mut self, seconds: f64) -> Result<()> {
+        require!(seconds.is_finite(), "wind time", "{seconds} is not finite");
+        self.wind_time = seconds;
+        Ok(())
+    }
+
     fn check_material(&self, material: &Material) -> Result<()> {
         material.validate()?;
         material.slots().iter().flatten().try_for_each(|slot| self.texture(slot.texture).map(drop))
@@ -292,8 +304,8 @@ impl Scene {
 
     fn refresh(&mut self, id: InstanceId) {
         let placed = &mut self.instances[id];
-        placed.bounds =
-            self.meshes[placed.instance.mesh].value.bounds().transformed(&placed.instance.transform);
+        let Instance { mesh, material, .. } = placed.instance;
+        placed.bounds = placed.instance.bounds(&self.meshes[mesh].value, &self.materials[material].value);
         self.revision += 1;
         placed.revision = self.revision;
     }
@@ -305,6 +317,13 @@ impl Scene {
         self.meshes[instance.mesh].users.insert(id);
         self.materials[instance.material].users.insert(id);
         self.translucent_casters += usize::from(self.casts_tint(&instance));
+        let material = &self.materials[instance.material].value;
+        if material.mirror > 0.0 && !instance.shadow_only {
+            self.mirrors.insert(id);
+        }
+        if material.sways() && instance.mobility == Mobility::Static {
+            self.swaying_statics.insert(id);
+        }
         if instance.mobility != Mobility::Static {
             self.entities.insert(id);
         } else if !bounds.is_empty() {
@@ -317,6 +336,8 @@ impl Scene {
         self.meshes[instance.mesh].users.remove(&id);
         self.materials[instance.material].users.remove(&id);
         self.translucent_casters -= usize::from(self.casts_tint(&instance));
+        self.mirrors.remove(&id);
+        self.swaying_statics.remove(&id);
         if !self.entities.remove(&id) && !bounds.is_empty() {
             self.touch_statics(&instance, bounds).remove(id, &bounds);
         }
@@ -343,37 +364,3 @@ fn check_placement(mesh: &Mesh, transform: &DAffine3) -> Result<()> {
     Ok(())
 }
 
-/// The renderer's queries. Their positions are relative to the first origin, like those of [`Placed`].
-impl Scene {
-    pub(crate) fn journal(&self) -> &Journal {
-        &self.journal
-    }
-
-    pub(crate) fn has_translucent_casters(&self) -> bool {
-        self.translucent_casters > 0
-    }
-
-    pub(crate) fn parts(&self, instance: &Instance) -> (&Mesh, &Material) {
-        (&self.meshes[instance.mesh].value, &self.materials[instance.material].value)
-    }
-
-    pub(crate) fn entities(&self) -> impl Iterator<Item = &Placed> {
-        self.entities.iter().map(|&id| &self.instances[id]).filter(|placed| !placed.bounds.is_empty())
-    }
-
-    /// The static instances whose boxes pass `test`, which must pass any box that holds one that passes.
-    pub(crate) fn statics(&self, test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
-        let mut found = Vec::new();
-        for index in [&self.static_receivers, &self.other_statics] {
-            index.search(&test, &mut |id| found.push(&self.instances[id]));
-        }
-        found
-    }
-
-    /// The box round the parts of receivers that lie in `region`.
-    pub(crate) fn receivers_within(&self, region: &Aabb) -> Aabb {
-        let entities = self.entities().filter(|placed| placed.instance.shows_shadows());
-        let statics = self.static_receivers.bounds_within(region);
-        entities.fold(statics, |bounds, entity| bounds.union(&entity.bounds.intersection(region)))
-    }
-}

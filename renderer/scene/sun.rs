@@ -9,12 +9,15 @@ pub struct Sun {
     pub direction: DVec3,
     /// Linear colour and brightness; white is a clear noon.
     pub color: Vec3,
+    /// Its light reddens and fades toward the horizon, and below it the sky is dark and shadows cost nothing.
+    /// Otherwise it shines alike from anywhere, as a studio lamp does.
+    pub sets: bool,
 }
 
 impl Sun {
     /// A white sun in the given direction.
     pub fn toward(direction: DVec3) -> Self {
-        Self { direction, color: Vec3::ONE }
+        Self { direction, color: Vec3::ONE, sets: true }
     }
 }
 

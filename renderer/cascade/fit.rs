@@ -1,0 +1,151 @@
+//! How large a window each slice wants, and which way its axes run.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::{Filter, PlanInput, ShadowSettings, splits::Slice};
+use crate::{
+    Aabb, Projection,
+    geometry::{Convex, Plane},
+};
+
+/// The least share of its slice's diameter that a window spans. Few pixels lie in a slice's far corners, and
+/// those fall through to the next cascade.
+const LEAST_COVERAGE: f64 = 0.55;
+/// The most that a texel's sides may differ.
+const MAX_ANISOTROPY: f64 = 6.0;
+
+/// What a cascade should hold, before margins and rounding.
+#[derive(Clone, Debug)]
+pub(super) struct Fit {
+    /// The receivers that it is selected for.
+    pub volume: Convex,
+    /// Its window in world units, along the light's x and y.
+    pub size: DVec2,
+    /// The most that its receivers' depths along the light can differ, whichever way the camera turns.
+    pub depth: f64,
+    /// It must hold everything that reaches it. Otherwise what it misses falls through to the next.
+    pub covers: bool,
+}
+
+/// Right-handed axes whose z is the way the light travels.
+///
+/// Under perspective x is level, so that a low sun's foreshortening of the ground lies along y. Under an
+/// orthographic lens x follows the picture's rows, as the slabs do. The `previous` axes are carried along
+/// while they are nearly right, since turning them discards every cached tile.
+pub(super) fn light_axes(input: &PlanInput, previous: Option<DMat3>) -> DMat3 {
+    let z = -input.to_sun.normalize();
+    let across = |direction: DVec3| Some(direction.reject_from_normalized(z)).filter(|x| x.length() > 0.2);
+    let ideal = match input.camera.lens.projection {
+        Projection::Perspective => across(input.up.normalize().cross(z)),
+        Projection::Orthographic => across(input.camera.world_from_view.matrix3.x_axis),
+    };
+    let ideal = ideal.map(DVec3::normalize);
+    if let Some(previous) = previous
+        && previous.z_axis == z
+        && ideal.is_none_or(|ideal| ideal.dot(previous.x_axis).abs() > 0.99)
+    {
+        return previous;
+    }
+    let carried = previous.and_then(|axes| across(axes.x_axis)).map(DVec3::normalize);
+    let x = match (carried, ideal) {
+        (Some(carried), Some(ideal)) if ideal.dot(carried).abs() > 0.99 => carried,
+        _ => ideal.or(carried).unwrap_or_else(|| z.any_orthonormal_vector()),
+    };
+    DMat3::from_cols(x, z.cross(x), z)
+}
+
+/// The box round a volume, along the light's axes.
+pub(super) fn light_bounds(volume: &Convex, axes: &DMat3) -> Aabb {
+    Aabb::of(volume.points().map(|point| axes.transpose() * point))
+}
+
+pub(super) fn fit(settings: &ShadowSettings, input: &PlanInput, slices: &[Slice], axes: &DMat3) -> Vec<Fit> {
+    let visible = input.camera.visible_part(&input.receivers);
+    let volumes = slices.iter().enumerate().map(|(i, slice)| {
+        let near = i.checked_sub(1).map_or(input.nearest_receiver, |before| slices[before].blend_from);
+        let between = [input.camera.beyond(near.min(slice.far)), input.camera.beyond(slice.far).flipped()];
+        visible.clone().clipped(between.into_iter().filter(|plane| plane.offset.is_finite()))
+    });
+    let mut fits = match input.camera.lens.projection {
+        Projection::Perspective => perspective(settings, input, slices, volumes, axes),
+        Projection::Orthographic => orthographic(settings, input, volumes.collect(), axes),
+    };
+    let anisotropy = if settings.filter == Filter::Smooth { 1.0 } else { MAX_ANISOTROPY };
+    let least = input.camera.lens.top_left.distance(input.camera.lens.bottom_right) * 1e-3;
+    for (fit, slice) in fits.iter_mut().zip(slices) {
+        let floor = (fit.size.max_element() / anisotropy).max(least * input.camera.lens.spread(slice.far));
+        fit.size = fit.size.max(DVec2::splat(floor));
+    }
+    fits
+}
+
+fn extents(bounds: &Aabb, axes: &DMat3) -> DVec3 {
+    if bounds.is_empty() { DVec3::ZERO } else { axes.transpose().abs() * bounds.size() }
+}
+
+/// Sizes come from each slice's diameter, so they don't change as the camera turns.
+fn perspective(
+    settings: &ShadowSettings,
+    input: &PlanInput,
+    slices: &[Slice],
+    volumes: impl Iterator<Item = Convex>,
+    axes: &DMat3,
+) -> Vec<Fit> {
+    let (last, up) = (slices.len() - 1, input.up.normalize());
+    let scene = extents(&input.receivers, axes);
+    let height = if input.receivers.is_empty() { 0.0 } else { input.receivers.extent_along(up) };
+    // Receivers lie in a level slab, which a low sun sees nearly edge on.
+    let window = |diameter: f64| {
+        let rise = (axes.transpose() * up).abs();
+        let in_slab = (1.0 - rise * rise).max(DVec3::ZERO).map(f64::sqrt) * diameter + rise * height;
+        in_slab.min(scene).min(DVec3::splat(diameter)).truncate()
+    };
+
+    let mut uncovered_from = slices[0].near;
+    let fit = |(i, mut volume): (usize, Convex)| {
+        let slice = slices[i];
+        // Entities' shadows must not end early at the edge of their last cascade.
+        let coverage = match slices.get(i + 1) {
+            Some(next) if i + 1 != input.entity_cascades(settings) => (1.1 * slice.far / next.far).max(LEAST_COVERAGE),
+            _ => 1.0,
+        };
+        let covers = coverage > 0.8;
+        let corners = input.camera.corners(uncovered_from, slice.far);
+        let mut diameter = corners.iter().flat_map(|a| corners.map(|b| a.distance(b))).fold(0.0, f64::max);
+        if covers {
+            uncovered_from = slice.blend_from;
+        }
+        let mut size = window(if covers { diameter } else { diameter * coverage });
+        if i == last && input.all_round {
+            // The sphere through the view's far corners, as a cube along the light's axes.
+            let eye = input.camera.eye();
+            let radius = corners.iter().map(|corner| corner.distance(eye)).fold(0.0, f64::max);
+            let faces = [axes.x_axis, axes.y_axis, axes.z_axis].into_iter().flat_map(|axis| [axis, -axis]);
+            volume = Convex::cuboid(&input.receivers).clipped(faces.map(|axis| Plane::through(eye - axis * radius, axis)));
+            diameter = 2.0 * radius;
+            size = window(diameter);
+        }
+        Fit { volume, size, depth: diameter.min(scene.length()), covers }
+    };
+    volumes.enumerate().map(fit).collect()
+}
+
+/// The near cascades all take the size of the largest slab, so that shadows are equally sharp all over the
+/// picture. The last holds the scene, as far as the shadow distance from the view.
+fn orthographic(settings: &ShadowSettings, input: &PlanInput, slabs: Vec<Convex>, axes: &DMat3) -> Vec<Fit> {
+    let sizes = slabs.iter().map(|slab| light_bounds(slab, axes).size());
+    let largest = sizes.fold(DVec3::ZERO, DVec3::max);
+    let seen = Aabb::of(slabs.iter().flat_map(Convex::points));
+    let count = slabs.len();
+    let mut fits: Vec<_> =
+        slabs.into_iter().map(|volume| Fit { volume, size: largest.truncate(), depth: largest.length(), covers: true }).collect();
+
+    if count > 1 || input.all_round {
+        let reach = settings.distance.unwrap_or(8.0 * largest.length());
+        let scene = if seen.is_empty() { input.receivers } else { seen.grown(reach).intersection(&input.receivers) };
+        let size = extents(&scene, axes);
+        let volume = if input.all_round { Convex::cuboid(&scene) } else { Convex::default() };
+        fits[count - 1] = Fit { volume, size: size.truncate(), depth: size.length(), covers: true };
+    }
+    fits
+}

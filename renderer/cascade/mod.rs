@@ -1,0 +1,24 @@
+//! Decides where each cascade lies and which of its tiles to draw this frame. Pure maths, with no Vulkan.
+//!
+//! Each frame the [`Planner`] divides the view into slices (`splits`), sizes a window for each (`fit`, `target`), scrolls
+//! or rebuilds the texel lattice under it (`grid`, `schedule`), and lists the tiles that are needed but out of
+//! date (`cache`, `tiles`). The result is a [`Plan`].
+
+mod cache;
+mod fit;
+mod grid;
+mod plan;
+mod planner;
+mod schedule;
+mod settings;
+mod splits;
+mod target;
+mod tiles;
+mod uniforms;
+
+pub use plan::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy, Work};
+pub use planner::Planner;
+pub use settings::{Filter, MAX_CASCADES, Preset, ShadowSettings};
+#[cfg(test)]
+pub(crate) use uniforms::CascadeUniforms;
+pub use uniforms::ShadowUniforms;

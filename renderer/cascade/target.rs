@@ -1,0 +1,102 @@
+//! What one cascade's window must hold in this frame, and whether a given grid does.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::{
+    Filter, PlanInput, ShadowSettings,
+    fit::{Fit, light_bounds},
+    grid::{Grid, quantize},
+    tiles::TILES,
+};
+use crate::{Aabb, geometry::Convex};
+
+/// In tiles: the band along a window's edge that blends into the next cascade, where anything falls through.
+const EDGE_BLEND: f64 = 0.5;
+/// The depth range, as a multiple of what the receivers can span. The rest is room to scroll in.
+const DEPTH_ROOM: f64 = 3.0;
+/// The share of the depth range, at each end, that receivers keep out of.
+const DEPTH_GUARD: f64 = 0.02;
+
+pub(super) struct Target<'a> {
+    fit: &'a Fit,
+    /// The cascade's own receivers, and those that fell through to it.
+    volumes: &'a [Convex],
+    /// Casters whose true depths the filter needs.
+    casters: Aabb,
+    /// The filter's reach in tiles, not counting the penumbra.
+    kernel: f64,
+    /// The widest penumbra's radius, in world units.
+    pub penumbra: f64,
+    pub edge_blend: f64,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(settings: &ShadowSettings, input: &PlanInput, fit: &'a Fit, volumes: &'a [Convex], axes: &DMat3) -> Self {
+        let kernel_texels = if settings.filter == Filter::Smooth { 5.0 } else { 3.0 };
+        let mut target = Self {
+            fit,
+            volumes,
+            casters: if settings.filter == Filter::Soft { input.casters } else { Aabb::EMPTY },
+            kernel: kernel_texels / f64::from(settings.tile_size()),
+            penumbra: 0.0,
+            edge_blend: if fit.covers { 0.0 } else { EDGE_BLEND },
+        };
+        if settings.filter == Filter::Soft {
+            // Heights bound the distance to a caster far more tightly than a wide scene's length does.
+            let up = input.up.normalize();
+            let climb = input.casters.union(&input.receivers).extent_along(up) / up.dot(axes.z_axis).abs();
+            let throw = climb.min(target.bounds(axes).size().z).max(0.0);
+            target.penumbra = (throw * settings.sun_spread()).min(fit.size.max_element());
+        }
+        target
+    }
+
+    /// Along the light's axes: the receivers to centre on in x and y, and everything with a depth to keep in z.
+    fn bounds(&self, axes: &DMat3) -> Aabb {
+        let all = self.volumes.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)));
+        let mut bounds = if self.fit.covers || self.fit.volume.is_empty() { all } else { light_bounds(&self.fit.volume, axes) };
+        if !all.is_empty() {
+            bounds.min.z = all.min.z.min(light_bounds(&Convex::cuboid(&self.casters), axes).min.z);
+            bounds.max.z = all.max.z;
+        }
+        bounds
+    }
+
+    pub fn center(&self, axes: &DMat3) -> Option<DVec3> {
+        Some(self.bounds(axes)).filter(|bounds| !bounds.is_empty()).map(|bounds| *axes * bounds.center())
+    }
+
+    /// In tiles: how far beyond a receiver the filter reads.
+    pub fn margin(&self, size: DVec3) -> DVec2 {
+        self.kernel + self.penumbra * f64::from(TILES) / size.truncate()
+    }
+
+    /// The window round `content`, with the filter's margins and a tile's room for snapping.
+    fn padded(&self, content: DVec2) -> DVec2 {
+        (content + 2.0 * self.penumbra) / (1.0 - (1.0 + 2.0 * self.kernel) / f64::from(TILES))
+    }
+
+    fn least_size(&self, axes: &DMat3) -> DVec3 {
+        let content = self.bounds(axes).size().max(DVec3::ZERO);
+        let window = self.padded(if self.fit.covers { content.truncate() } else { DVec2::ZERO });
+        window.extend(content.z / (1.0 - 4.0 * DEPTH_GUARD))
+    }
+
+    /// The size that a new grid gets.
+    pub fn size(&self, axes: &DMat3) -> DVec3 {
+        let least = self.least_size(axes);
+        let window = self.padded(self.fit.size).max(least.truncate());
+        window.extend((DEPTH_ROOM * self.fit.depth).max(1.5 * least.z).max(window.max_element())).map(quantize)
+    }
+
+    /// Whether a grid of this size could be placed to hold all that it must.
+    pub fn fits(&self, axes: &DMat3, size: DVec3) -> bool {
+        size.cmpge(self.least_size(axes) * (1.0 - 1e-9)).all()
+    }
+
+    pub fn in_depth_range(&self, grid: &Grid) -> bool {
+        let bounds = self.bounds(&grid.axes);
+        let depth = |z: f64| grid.window_from_world().transform_point3(grid.axes.z_axis * z).z;
+        bounds.is_empty() || (depth(bounds.min.z) >= DEPTH_GUARD && depth(bounds.max.z) <= 1.0 - DEPTH_GUARD)
+    }
+}

@@ -1,0 +1,55 @@
+//! Host-visible memory for data that lasts one frame.
+
+use ash::vk::BufferUsageFlags as Usage;
+use gpu_allocator::MemoryLocation;
+
+use super::{Buffer, BufferSlice, Gpu};
+use crate::Result;
+
+const SMALLEST_CHUNK: u64 = 4 << 20;
+/// A chunk that goes unused this many times, such as one that staged a level's load, is freed.
+const IDLE_LIMIT: u32 = 64;
+
+struct Chunk {
+    buffer: Buffer,
+    used: u64,
+    idle: u32,
+}
+
+/// One frame in flight's bump allocator. It grows to what frames need and then allocates no more.
+#[derive(Default)]
+pub(crate) struct UploadRing {
+    /// From the smallest, so that large chunks fall idle when they aren't needed.
+    chunks: Vec<Chunk>,
+}
+
+impl UploadRing {
+    /// Call once the GPU has finished the frame that last used it.
+    pub fn reset(&mut self) {
+        self.chunks.retain_mut(|chunk| {
+            chunk.idle = if std::mem::take(&mut chunk.used) == 0 { chunk.idle + 1 } else { 0 };
+            chunk.idle < IDLE_LIMIT
+        });
+    }
+
+    /// Space that is aligned for any use, and its bytes to fill.
+    pub fn reserve(&mut self, gpu: &Gpu, len: usize) -> Result<(BufferSlice, &mut [u8])> {
+        let size = len as u64;
+        let found = self.chunks.iter().position(|chunk| chunk.used + size <= chunk.buffer.whole().size);
+        let index = match found {
+            Some(index) => index,
+            None => {
+                let capacity = (size + size / 4).next_multiple_of(SMALLEST_CHUNK).max(SMALLEST_CHUNK);
+                let usage = Usage::TRANSFER_SRC | Usage::UNIFORM_BUFFER | Usage::VERTEX_BUFFER | Usage::INDIRECT_BUFFER;
+                let buffer = Buffer::new(gpu, "upload ring", capacity, usage, MemoryLocation::CpuToGpu)?;
+                let index = self.chunks.partition_point(|chunk| chunk.buffer.whole().size <= capacity);
+                self.chunks.insert(index, Chunk { buffer, used: 0, idle: 0 });
+                index
+            }
+        };
+        let chunk = &mut self.chunks[index];
+        let slice = BufferSlice { offset: chunk.used, size, ..chunk.buffer.whole() };
+        chunk.used += size.next_multiple_of(gpu.properties.limits.min_uniform_buffer_offset_alignment.max(16));
+        Ok((slice, &mut chunk.buffer.mapped()[slice.offset as usize..][..len]))
+    }
+}

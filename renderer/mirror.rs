@@ -1,0 +1,70 @@
+//! The view that a flat mirror shows.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
+
+use crate::{
+    Aabb, Camera, Projection, Rect, Scene,
+    geometry::Plane,
+    passes::view::{clip_from_position, ndc_from_pixel},
+    scene::Placed,
+};
+
+/// The plane of the nearest mirror in sight, and the pixels that mirrors in that plane may cover.
+pub(crate) struct Mirror {
+    pub plane: Plane,
+    pub pixels: Rect,
+}
+
+fn plane_of(scene: &Scene, placed: &Placed) -> Option<Plane> {
+    let transform = placed.instance.transform;
+    let normal = (transform.matrix3.inverse().transpose() * DVec3::Y).try_normalize()?;
+    Some(Plane::through(transform.transform_point3(scene.parts(&placed.instance).0.bounds().max), normal))
+}
+
+impl Mirror {
+    pub fn find(scene: &Scene, camera: &Camera, size: UVec2) -> Option<Self> {
+        let faces_eye = |plane: &Plane| match camera.lens.projection {
+            Projection::Perspective => plane.distance(camera.eye()) > 0.0,
+            Projection::Orthographic => plane.normal.dot(camera.forward()) < 0.0,
+        };
+        let in_sight = scene.mirrors().filter_map(|placed| {
+            let (depth, _) = camera.visible_part(&placed.bounds).span(&camera.beyond(0.0))?;
+            Some((depth, plane_of(scene, placed).filter(faces_eye)?))
+        });
+        let (_, plane) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let mirror = Self { plane, pixels: Rect::default() };
+
+        let pixel_from_position = ndc_from_pixel(size).inverse() * clip_from_position(camera, None);
+        let parts: Vec<_> = scene.mirrors().filter(|placed| mirror.holds(scene, placed)).map(|placed| camera.visible_part(&placed.bounds)).collect();
+        let points = parts.iter().flat_map(|part| part.points());
+        let covered = Aabb::of(points.map(|point| pixel_from_position.project_point3(point - camera.eye()))).grown(2.0);
+        let [min, max] = [covered.min, covered.max].map(|corner| corner.truncate().as_uvec2().min(size));
+        Some(Self { pixels: Rect { min, max }, ..mirror })
+    }
+
+    /// Whether an instance is a mirror in this plane.
+    pub fn holds(&self, scene: &Scene, placed: &Placed) -> bool {
+        let tolerance = 1e-3 * placed.bounds.size().length();
+        let same = |plane: Plane| {
+            let center = placed.bounds.center();
+            plane.normal.dot(self.plane.normal) > 0.9999 && (plane.distance(center) - self.plane.distance(center)).abs() <= tolerance
+        };
+        scene.parts(&placed.instance).1.mirror > 0.0 && plane_of(scene, placed).is_some_and(same)
+    }
+
+    /// The camera behind the glass, whose pixels line up with `camera`'s.
+    pub fn reflect(&self, camera: &Camera) -> Camera {
+        let Plane { normal, offset } = self.plane;
+        let flip = DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
+        let reflection = DAffine3::from_mat3_translation(flip, normal * -2.0 * offset);
+        Camera { world_from_view: reflection * camera.world_from_view, ..*camera }
+    }
+
+    /// The half-spaces that hold what `reflected` sees through the mirror's pixels.
+    pub fn planes(&self, reflected: &Camera, size: UVec2) -> Vec<Plane> {
+        let (mut cropped, lens) = (*reflected, reflected.lens);
+        let corner = |pixel: UVec2| -> DVec2 { lens.top_left + (lens.bottom_right - lens.top_left) * pixel.as_dvec2() / size.as_dvec2() };
+        (cropped.lens.top_left, cropped.lens.bottom_right) = (corner(self.pixels.min), corner(self.pixels.max));
+        cropped.planes().into_iter().chain([self.plane]).collect()
+    }
+}

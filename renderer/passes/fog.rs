@@ -1,0 +1,65 @@
+//! Volumetric fog, lit through the cascades.
+
+use ash::vk;
+use glam::UVec2;
+
+use super::{
+    shaders,
+    variant::{MaterialVariant, ViewVariant},
+    view::ViewInputs,
+};
+use crate::{
+    Aabb, Camera,
+    cascade::Filter,
+    graph::{
+        Access, Binding,
+        BindingKind::{Sampled, Storage, Uniform},
+        Graph, ImageDesc, PipelineDesc,
+    },
+};
+
+/// The volume's rays are this far apart, as a share of the picture's height.
+const ROWS: u32 = 144;
+const LAYERS: u32 = 48;
+const WORKGROUP: u32 = 8;
+/// Fog this many mean free paths deep hides whatever lies behind.
+const OPAQUE_DEPTH: f64 = 5.0;
+
+/// Even haze that fills a box, and shows shafts where shadows cross it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fog {
+    /// Where it is.
+    pub bounds: Aabb,
+    /// The share of light that it scatters in each unit of distance.
+    pub density: f64,
+}
+
+/// Fills the fog volume, and has the view's later passes read it.
+pub(crate) fn scatter(graph: &mut Graph, group: &'static str, view: &mut ViewInputs, camera: &Camera, fog: &Fog, size: UVec2) {
+    let Some((near, far)) = camera.visible_part(&fog.bounds).span(&camera.beyond(0.0)).filter(|(near, far)| near < far) else {
+        return;
+    };
+    let (uniforms, bounds) = (&mut view.uniforms, fog.bounds.translated(-camera.eye()));
+    let range = match camera.lens.projection {
+        crate::Projection::Perspective => (far - near).min(OPAQUE_DEPTH / fog.density),
+        crate::Projection::Orthographic => far - near,
+    };
+    (uniforms.fog_near, uniforms.fog_range, uniforms.fog_density) = (near as f32, range as f32, fog.density as f32);
+    (uniforms.fog_min, uniforms.fog_max) = (bounds.min.as_vec3().extend(0.0), bounds.max.as_vec3().extend(0.0));
+
+    let size = (size * ROWS / size.y.max(ROWS)).max(UVec2::ONE);
+    let volume = graph.transient("fog", ImageDesc { layers: LAYERS, ..ImageDesc::new(size, vk::Format::R16G16B16A16_SFLOAT) });
+    let inputs = *view;
+    (view.fog, view.variant.foggy) = (volume, true);
+    graph.pass(group, "fog").sample(inputs.shadows.images()).overwrite(volume, Access::Storage).record(move |commands| {
+        let desc = PipelineDesc {
+            compute: true,
+            constants: ViewVariant { filter: Filter::Bilinear, ..inputs.variant }.constants(MaterialVariant::default()),
+            ..PipelineDesc::new(shaders::FOG_COMP, None, &[&[Uniform, Uniform, Sampled, Sampled, Storage]])
+        };
+        let mut bindings = inputs.shadows.bindings(commands, inputs.uniforms)?;
+        bindings.push(Binding::Storage(commands.array_view(volume)));
+        // SAFETY: the bindings are the shader's, and the pass declared them.
+        unsafe { commands.dispatch(&desc, &bindings, ((size + WORKGROUP - 1) / WORKGROUP).extend(1)) }
+    });
+}

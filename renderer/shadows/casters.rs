@@ -1,0 +1,149 @@
+//! Who draws the casters: Heliodon from a scene, or the host from its own buffers.
+
+use std::{cell::RefCell, rc::Rc};
+
+use ash::vk;
+use glam::DVec3;
+
+use crate::{
+    Filter, Mobility, Result, ShadowSettings,
+    cascade::{Cascade, EntityBounds, EntityReach, Region},
+    graph::Commands,
+    passes::{
+        DrawCounts,
+        casters::{CasterDraws, Map},
+        upload::Assets,
+    },
+    scene::Placed,
+};
+
+/// Which casters a pass draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CasterKind {
+    /// The static ones that [touch](Region::touches) the region.
+    Static,
+    /// The entities that the region [lists](Region::entities).
+    Entity,
+    /// Translucent ones, to the tint map. Only a [`Scene`](crate::Scene) has these.
+    Translucent,
+}
+
+/// What a host's callback is asked to draw. Rendering has begun, the tiles are cleared, and the viewport and
+/// scissor are set.
+pub struct CasterBatch<'a> {
+    /// Record into this.
+    pub commands: vk::CommandBuffer,
+    /// Which cascade, from 0.
+    pub index: usize,
+    /// That cascade.
+    pub cascade: &'a Cascade,
+    /// The part of it to draw, with its matrix.
+    pub region: &'a Region,
+    /// Static casters or entities.
+    pub kind: CasterKind,
+}
+
+/// The state that a host's caster pipelines must have. They draw with dynamic rendering, to a depth attachment
+/// alone, with a dynamic viewport and scissor. They may cull back faces only for closed meshes.
+#[derive(Clone, Copy, Debug)]
+pub struct CasterPipeline {
+    /// The depth attachment's format.
+    pub depth_format: vk::Format,
+    /// Depth clamp, no culling and no depth bias.
+    pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
+    /// A less-than test that writes.
+    pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
+}
+
+impl CasterPipeline {
+    /// The state for these settings. Only the filter changes it.
+    pub fn new(settings: &ShadowSettings) -> Self {
+        Self {
+            // Soft shadows keep casters' true distances, which 16 bits can't span.
+            depth_format: if settings.filter == Filter::Soft { vk::Format::D32_SFLOAT } else { vk::Format::D16_UNORM },
+            rasterization: vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(true).line_width(1.0),
+            depth_stencil: vk::PipelineDepthStencilStateCreateInfo::default()
+                .depth_test_enable(true)
+                .depth_write_enable(true)
+                .depth_compare_op(vk::CompareOp::LESS),
+        }
+    }
+}
+
+type Body<'a> = Box<dyn FnOnce(&mut Commands) -> Result<()> + 'a>;
+
+pub(crate) trait Casters<'a> {
+    /// Finds the casters for one pass, and returns how to record them.
+    fn prepare(&mut self, index: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>);
+}
+
+pub(crate) struct HostCasters<F>(pub Rc<RefCell<F>>);
+
+impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
+    fn prepare(&mut self, index: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>) {
+        let (draw, cascade) = (self.0.clone(), cascade.clone());
+        let body = move |commands: &mut Commands| {
+            for region in &regions {
+                commands.scissor(&region.scissor);
+                draw.borrow_mut()(&CasterBatch { commands: commands.raw(), index, cascade: &cascade, region, kind });
+            }
+            Ok(())
+        };
+        (DrawCounts::default(), Box::new(body))
+    }
+}
+
+pub(crate) struct SceneCasters<'a> {
+    assets: Assets<'a>,
+    up: DVec3,
+    /// The casters that move, in the order of the planner's entities.
+    movers: Vec<&'a Placed>,
+}
+
+impl<'a> SceneCasters<'a> {
+    pub fn new(assets: Assets<'a>, up: DVec3) -> Self {
+        let movers = assets.scene.entities().chain(assets.scene.swaying_statics());
+        Self { assets, up, movers: movers.filter(|placed| placed.instance.casts).collect() }
+    }
+
+    pub fn entities(&self) -> Vec<EntityBounds> {
+        let wind = self.assets.scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+        let entity = |placed: &&Placed| EntityBounds {
+            bounds: placed.bounds,
+            revision: placed.revision ^ if self.sways(placed) { wind } else { 0 },
+            reach: reach(placed),
+        };
+        self.movers.iter().map(entity).collect()
+    }
+
+    fn sways(&self, placed: &Placed) -> bool {
+        self.assets.scene.parts(&placed.instance).1.sways()
+    }
+}
+
+fn reach(placed: &Placed) -> EntityReach {
+    match placed.instance.mobility {
+        Mobility::Static => EntityReach::Wind,
+        Mobility::Entity => EntityReach::Near,
+        Mobility::LargeEntity => EntityReach::All,
+    }
+}
+
+impl<'a> Casters<'a> for SceneCasters<'a> {
+    fn prepare(&mut self, _: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>) {
+        let scene = self.assets.scene;
+        let mut draws = CasterDraws::new(self.assets, if kind == CasterKind::Translucent { Map::Tint } else { Map::Depth });
+        let translucent = |placed: &&Placed| kind == CasterKind::Translucent && scene.parts(&placed.instance).1.is_translucent();
+        let panes: Vec<_> = self.movers.iter().copied().filter(translucent).filter(|placed| cascade.admits(reach(placed))).collect();
+        for region in &regions {
+            if kind != CasterKind::Entity {
+                let mut statics = scene.statics(|bounds| region.touches(bounds));
+                statics.retain(|placed| !(cascade.windy && self.sways(placed)));
+                draws.add(cascade, region, self.up, statics, false);
+            }
+            let movers = region.entities.iter().map(|&i| self.movers[i]).chain(panes.iter().copied());
+            draws.add(cascade, region, self.up, movers.collect(), true);
+        }
+        (draws.counts(), Box::new(move |commands| draws.record(commands)))
+    }
+}

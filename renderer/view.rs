@@ -1,0 +1,68 @@
+//! What to draw, and how.
+
+use glam::DVec3;
+
+use crate::{Aabb, Camera, Display, Fog, Result, Sun, error::require};
+
+/// One picture of a scene.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// Where it is taken from.
+    pub camera: Camera,
+    /// What lights it.
+    pub sun: Sun,
+    /// The world's vertical, for the sky and for fitting cascades.
+    pub up: DVec3,
+    /// The lit scene, or a debug display.
+    pub display: Display,
+    /// Map light to 0..1. Without it, the target gets linear HDR and should be floating point.
+    pub tone_map: bool,
+    /// Samples in each pixel: 1, or a count that the device supports, such as 4.
+    pub samples: u32,
+    /// Add short screen-space shadows, for detail finer than a texel and for entities beyond their cascades.
+    /// They need the G-buffer, so they apply only with one sample.
+    pub contact_shadows: bool,
+    /// Haze with light shafts.
+    pub fog: Option<Fog>,
+    /// Other cameras, such as a probe's, will read this view's shadows. A scene with mirrors implies it.
+    pub has_secondary_views: bool,
+    /// Boxes, in view or not, that the cascades should be up to date for wherever they reach.
+    pub also_needed: Vec<Aabb>,
+}
+
+impl View {
+    /// A tone-mapped, lit view of a world with +Y up.
+    pub fn new(camera: Camera, sun: Sun) -> Self {
+        Self {
+            camera,
+            sun,
+            up: DVec3::Y,
+            display: Display::Lit,
+            tone_map: true,
+            samples: 1,
+            contact_shadows: false,
+            fog: None,
+            has_secondary_views: false,
+            also_needed: Vec::new(),
+        }
+    }
+
+    /// Checks the view, and moves it by `offset`.
+    pub(crate) fn translated(&self, offset: DVec3) -> Result<Self> {
+        self.camera.validate()?;
+        let Sun { direction, color, .. } = self.sun;
+        require!(direction.try_normalize().is_some(), "sun direction", "{direction} has no direction");
+        require!(color.is_finite(), "sun colour", "{color} is not finite");
+        require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
+        if let Some(Fog { bounds, density }) = self.fog {
+            require!(bounds.is_finite() && !bounds.is_empty(), "fog", "its bounds, {bounds:?}, are empty or not finite");
+            require!(density >= 0.0 && density.is_finite(), "fog", "its density, {density}, is not zero or more");
+        }
+        Ok(Self {
+            camera: self.camera.translated(offset),
+            fog: self.fog.map(|fog| Fog { bounds: fog.bounds.translated(offset), ..fog }),
+            also_needed: self.also_needed.iter().map(|bounds| bounds.translated(offset)).collect(),
+            ..*self
+        })
+    }
+}

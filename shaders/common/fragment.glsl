@@ -1,0 +1,53 @@
+// Reads the surface under a fragment of a mesh.
+
+#include "textures.glsl"
+
+layout(location = 0) in vec4 positionAndSlack;
+layout(location = 1) in vec3 vertexNormal;
+
+// Tilts a normal by the normal map, in a tangent frame found from derivatives.
+vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
+    vec2 uv = uvOf(NORMAL), uvDx = dFdx(uv), uvDy = dFdy(uv);
+    vec3 texel = texture(normalMap, uv).xyz * 2.0 - 1.0;
+    float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y) * (gl_FrontFacing ? 1.0 : -1.0);
+    vec3 tangent = (dx * uvDy.y - dy * uvDx.y) * turn, bitangent = (dx * uvDy.x - dy * uvDx.x) * turn;
+    tangent -= normal * dot(normal, tangent);
+    if (dot(tangent, tangent) == 0.0) return normal;
+    tangent = normalize(tangent);
+    vec3 across = cross(normal, tangent);
+    across *= sign(dot(across, bitangent));
+    return normalize((tangent * texel.x + across * texel.y) * material.normalScale + normal * max(texel.z, 0.01));
+}
+
+Surface readSurface(out float alpha) {
+    Surface s;
+    s.position = positionAndSlack.xyz;
+    s.slack = positionAndSlack.w;
+    s.unlit = UNLIT;
+
+    // Scaled to about unit length, so that the cross product neither underflows nor overflows.
+    float scale = 1.0 / pixelSizeAt(s.position);
+    vec3 dx = dFdx(s.position) * scale, dy = dFdy(s.position) * scale;
+    vec3 toEye = view.eye.xyz - s.position * view.eye.w, face = cross(dx, dy);
+    s.faceNormal = normalize(dot(face, face) > 0.0 ? faceforward(face, -toEye, face) : toEye);
+    // A sprite stands for something round, whose shadow is cast by a copy turned to the sun.
+    if (SPRITE) s.faceNormal = view.toSun;
+    float lengthSquared = dot(vertexNormal, vertexNormal);
+    s.normal = lengthSquared > 0.0 && !SPRITE ? vertexNormal * inversesqrt(lengthSquared) * (gl_FrontFacing ? 1.0 : -1.0) : s.faceNormal;
+    if (hasMap(NORMAL)) s.normal = applyNormalMap(s.normal, dx, dy);
+
+    vec4 color = untexturedColor();
+    if (hasMap(BASE_COLOR)) color *= texture(baseColorMap, uvOf(BASE_COLOR));
+    s.albedo = color.rgb;
+    alpha = color.a;
+
+    vec2 metalRough = vec2(material.metallic, material.roughness);
+    if (hasMap(METALLIC_ROUGHNESS)) metalRough *= texture(metallicRoughnessMap, uvOf(METALLIC_ROUGHNESS)).bg;
+    s.metallic = metalRough.x;
+    s.roughness = metalRough.y;
+    s.occlusion = hasMap(OCCLUSION) ? mix(1.0, texture(occlusionMap, uvOf(OCCLUSION)).r, material.occlusionStrength) : 1.0;
+    s.emissive = hasMap(EMISSIVE) ? material.emissive * texture(emissiveMap, uvOf(EMISSIVE)).rgb : material.emissive;
+
+    if (MASKED && alpha < material.cutoff) discard;
+    return s;
+}

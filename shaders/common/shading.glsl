@@ -1,0 +1,96 @@
+// From a surface to a pixel: sun, sky, fog, tone mapping and the debug displays.
+
+#include "fog.glsl"
+#include "shadows.glsl"
+#include "sky.glsl"
+
+layout(set = 0, binding = 4) uniform sampler2DArray fogVolume;
+
+// Sunlight fades out as a triangle turns this far from the sun, whatever its shading normal says.
+const float TERMINATOR = 0.25;
+
+HeliodonSample sunAt(Surface s) {
+    float facing = dot(s.faceNormal, view.toSun);
+    bool turnedAway = facing < -TERMINATOR || max(facing, dot(s.normal, view.toSun)) <= 0.0;
+    HeliodonSample sun = HeliodonSample(vec3(1.0), -1, vec2(0.0));
+    if (SHADOWED && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
+        sun = heliodonSample(s.position, s.faceNormal, s.slack);
+    }
+    if (turnedAway) sun.light = vec3(0.0);
+    return sun;
+}
+
+vec3 schlick(vec3 head, vec3 grazing, float cosine) {
+    float away = 1.0 - cosine, squared = away * away;
+    return mix(head, grazing, squared * squared * away);
+}
+
+// glTF's metallic-roughness model: Lambert and GGX. `opacity` scales the light that the body scatters.
+vec3 reflectedLight(Surface s, vec3 sunVisibility, float opacity) {
+    vec3 toEye = towardEye(s.position), halfway = normalize(toEye + view.toSun + 1e-6 * s.normal);
+    float nl = max(dot(s.normal, view.toSun), 0.0), nv = clamp(dot(s.normal, toEye), 1e-3, 1.0), nh = dot(s.normal, halfway);
+    vec3 diffuse = s.albedo * (1.0 - s.metallic) * opacity, f0 = mix(vec3(0.04), s.albedo, s.metallic);
+
+    float a = max(s.roughness * s.roughness, 0.004), spread = nh * nh * (a * a - 1.0) + 1.0;
+    float lobe = 0.5 * a * a / (spread * spread * mix(2.0 * nl * nv, nl + nv, a));
+    vec3 fresnel = schlick(f0, vec3(1.0), clamp(dot(toEye, halfway), 0.0, 1.0));
+    nl *= clamp(1.0 + dot(s.faceNormal, view.toSun) / TERMINATOR, 0.0, 1.0);
+    vec3 direct = (diffuse * (1.0 - fresnel) + fresnel * lobe) * view.sunlight * sunVisibility * nl;
+
+    vec3 ambient = skyAmbient(s.normal);
+    float mirrored = 2.0 * nv * dot(s.normal, view.up) - dot(toEye, view.up);
+    vec3 gloss = mix(skyGradient(mirrored), ambient, s.roughness) * schlick(f0, max(f0, 1.0 - s.roughness), nv);
+    return s.unlit ? s.albedo * opacity : direct + (diffuse * ambient + gloss) * s.occlusion + s.emissive;
+}
+
+// Light scattered toward the eye in front of a view depth, and in alpha the share of what lies behind that survives.
+vec4 fogBefore(float depth) {
+    float layers = float(textureSize(fogVolume, 0).z), layer = fogShare(depth) * layers - 1.0;
+    vec2 uv = gl_FragCoord.xy * view.inverseSize;
+    vec4 nearer = layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : textureLod(fogVolume, vec3(uv, floor(layer)), 0.0);
+    return mix(nearer, textureLod(fogVolume, vec3(uv, floor(layer) + 1.0), 0.0), fract(layer));
+}
+
+// Leaves colours alone up to a knee, then rolls their peak off toward 1 and bleaches what is far over.
+vec3 toneMap(vec3 color) {
+    const float KNEE = 0.7, ROOM = 1.0 - KNEE;
+    float peak = max(max(color.r, color.g), max(color.b, KNEE));
+    float mapped = 1.0 - ROOM * ROOM / (peak - KNEE + ROOM);
+    return mix(vec3(mapped), color * (mapped / peak), 1.0 / (1.0 + 0.15 * (peak - mapped)));
+}
+
+vec3 toTarget(vec3 color, float viewDepth) {
+    if (FOGGY) {
+        vec4 fog = fogBefore(viewDepth);
+        color = color * fog.a + fog.rgb;
+    }
+    if (TONE_MAP) color = toneMap(color);
+    if (ENCODE_SRGB) color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
+    return color;
+}
+
+vec3 debugColor(Surface s, HeliodonSample sun) {
+    if (sun.cascade < 0) return vec3(0.6);
+    if (DISPLAY == DISPLAY_CASCADES) return 0.5 + 0.42 * cos(2.4 * float(sun.cascade) + vec3(0.0, 4.2, 2.1));
+    if (DISPLAY == DISPLAY_TILES) {
+        uvec2 tile = heliodonTile(sun.texel);
+        bool changed = heliodonTileState(sun.cascade, tile).y;
+        return (changed ? vec3(1.0, 0.15, 0.05) : vec3(0.6)) * (((tile.x ^ tile.y) & 1) == 1 ? 1.0 : 0.75);
+    }
+    // Green is a texel to a pixel; red is texels four times as wide, and blue a quarter as wide.
+    vec2 texelSize = heliodon.cascades[sun.cascade].texelSize;
+    float coarseness = clamp(0.5 * log2(sqrt(texelSize.x * texelSize.y) / pixelSizeAt(s.position)), -1.0, 1.0);
+    return 0.08 + 0.8 * max(vec3(coarseness, 1.0 - abs(coarseness), -coarseness), 0.0);
+}
+
+vec3 shade(Surface s, HeliodonSample sun, float opacity) {
+    if (DISPLAY == DISPLAY_SHADOW) return vec3(dot(sun.light, vec3(1.0 / 3.0)));
+    if (DISPLAY != DISPLAY_LIT) s.albedo = debugColor(s, sun);
+    return reflectedLight(s, sun.light, opacity);
+}
+
+vec4 skyPixel() {
+    if (DISPLAY == DISPLAY_SHADOW) return vec4(1.0);
+    vec3 direction = -towardEye(positionAt(gl_FragCoord.xy, 1.0));
+    return vec4(toTarget(skyBackdrop(direction), view.fogNear + view.fogRange), 1.0);
+}

@@ -1,0 +1,39 @@
+// The material's textures, and the light that passes through it.
+
+#include "material.glsl"
+
+layout(set = 1, binding = 1) uniform sampler2D baseColorMap;
+layout(set = 1, binding = 2) uniform sampler2D metallicRoughnessMap;
+layout(set = 1, binding = 3) uniform sampler2D normalMap;
+layout(set = 1, binding = 4) uniform sampler2D occlusionMap;
+layout(set = 1, binding = 5) uniform sampler2D emissiveMap;
+
+layout(location = 2) in vec4 uvs;
+layout(location = 3) in vec4 vertexColor;
+
+const int BASE_COLOR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
+
+bool hasMap(int slot) {
+    return (MATERIAL_FLAGS >> slot & 1) != 0;
+}
+
+vec2 uvOf(int slot) {
+    vec4 u = material.uvRows[2 * slot], v = material.uvRows[2 * slot + 1];
+    vec3 uv = vec3(u.w == 0.0 ? uvs.xy : uvs.zw, 1.0);
+    return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
+}
+
+vec4 untexturedColor() {
+    return DETAILED ? material.baseColor * vertexColor : material.baseColor;
+}
+
+// As a shadow pass sees it: from the full-size texture, where a leaf covers its true share at any distance.
+vec4 casterColor() {
+    return hasMap(BASE_COLOR) ? untexturedColor() * textureLod(baseColorMap, uvOf(BASE_COLOR), 0.0) : untexturedColor();
+}
+
+// The share of light that crosses a surface, through its gaps and through its glass.
+vec3 transmittance(vec4 color) {
+    float alpha = BLENDED ? color.a : 1.0;
+    return 1.0 - alpha + alpha * material.transmission * color.rgb;
+}

@@ -1,0 +1,34 @@
+// The view. Positions are relative to its eye, along the world's axes.
+
+layout(set = 0, binding = 0, std140) uniform View {
+    mat4 clipFromPosition;
+    mat4 positionFromPixel; // from gl_FragCoord.xyz
+    vec4 eye;               // homogeneous: at infinity under an orthographic lens
+    vec3 forward;
+    float fogNear;
+    vec3 toSun;
+    float fogRange;
+    vec3 sunlight;
+    float fogDensity;
+    vec3 up;
+    float pixelSize;        // at depth 1, under perspective
+    vec4 zenith;
+    vec4 horizon;
+    vec4 ground;
+    vec4 fogMin;
+    vec4 fogMax;
+    vec2 inverseSize;
+} view;
+
+vec3 positionAt(vec2 pixel, float depth) {
+    vec4 position = view.positionFromPixel * vec4(pixel, depth, 1.0);
+    return position.xyz / position.w;
+}
+
+vec3 towardEye(vec3 position) {
+    return normalize(view.eye.xyz - position * view.eye.w);
+}
+
+float pixelSizeAt(vec3 position) {
+    return view.pixelSize * mix(1.0, dot(position, view.forward), view.eye.w);
+}

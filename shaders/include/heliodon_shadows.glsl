@@ -1,0 +1,246 @@
+// Heliodon's shadow lookup: cascade selection, bias and filtering, for any fragment or compute shader.
+//
+// Define any of these before including it:
+//   HELIODON_SET       the descriptor set (0)
+//   HELIODON_BINDING   the uniform buffer's binding (0); the depth map takes the next, and the tint map the one after
+//   HELIODON_FILTER    the filter that the settings name (HELIODON_BILINEAR)
+//   HELIODON_TINTED    whether translucent casters colour the light (false)
+//   HELIODON_ANYWHERE  whether points may lie outside the view that the cascades were fitted to (false)
+// The last three may be specialization constants.
+//
+// Positions are relative to the origin that the uniforms were made for.
+
+#ifndef HELIODON_SHADOWS_GLSL
+#define HELIODON_SHADOWS_GLSL
+
+#define HELIODON_HARD 0
+#define HELIODON_BILINEAR 1
+#define HELIODON_SMOOTH 2
+#define HELIODON_SOFT 3
+
+#ifndef HELIODON_SET
+#define HELIODON_SET 0
+#endif
+#ifndef HELIODON_BINDING
+#define HELIODON_BINDING 0
+#endif
+#ifndef HELIODON_FILTER
+#define HELIODON_FILTER HELIODON_BILINEAR
+#endif
+#ifndef HELIODON_ANYWHERE
+#define HELIODON_ANYWHERE false
+#endif
+
+struct HeliodonCascade {
+    vec4 texelFromPosition[3]; // rows: texels from the window's centre, and depth from 0 to 1
+    float far;                 // the view depth at which its weight reaches 0,
+    float blendRate;           // and how fast
+    vec2 edge;                 // the distance from the window's centre at which its weight reaches 0,
+    vec2 center;               // (where that centre is stored, since the layer wraps)
+    float edgeRate;            // and how fast
+    float lift;                // how far receivers' planes are raised along their normals, in world units
+    vec2 texelSize;
+    float depthRange;
+    float depthBias;
+    vec2 smoothRadius;         // in world units, at `near` and at `far`
+    float near;
+    float penumbra;            // the widest radius that the window has room for, in world units
+};
+
+layout(set = HELIODON_SET, binding = HELIODON_BINDING, std140) uniform HeliodonShadows {
+    vec4 viewAxis;
+    uint cascadeCount;
+    float resolution;
+    float strength;
+    float sunSpread;           // the tangent of the sun's angular radius
+    HeliodonCascade cascades[8];
+    uvec4 usableTiles[64];     // 32×32 bits for each window
+    uvec4 changedTiles[64];
+} heliodon;
+
+layout(set = HELIODON_SET, binding = HELIODON_BINDING + 1) uniform sampler2DArray heliodonDepthMap;
+#ifdef HELIODON_TINTED
+layout(set = HELIODON_SET, binding = HELIODON_BINDING + 2) uniform sampler2DArray heliodonTintMap;
+#endif
+
+// A receiver as one cascade sees it.
+struct HeliodonReceiver {
+    uint cascade;
+    vec2 texel;      // its place in the layer
+    float depth;     // with the bias taken off
+    vec2 slope;      // its plane's change in depth for each texel
+    float liftDepth; // the depth that a lift of one world unit takes off
+};
+
+// Below this cosine to the sun, a plane is treated as no steeper.
+const float HELIODON_LEAST_FACING = 0.03;
+// Far from the receiver its plane says less about its surface, so wide kernels lift it by this much of their reach.
+const float HELIODON_KERNEL_LIFT = 0.3;
+
+// The receiver's plane at the centres of texels `dx` and `dy` away. Only a slope toward the sun counts: on the
+// other side the surface may turn up into a wall.
+vec4 heliodonPlane(HeliodonReceiver r, vec4 dx, vec4 dy) {
+    return r.depth + min(dx * r.slope.x + dy * r.slope.y, 0.0);
+}
+
+// 1 for each lit texel of the 2×2 round a corner of the grid, in the order of textureGather.
+vec4 heliodonQuad(HeliodonReceiver r, vec2 corner) {
+    vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
+    vec2 d = corner - r.texel;
+    return step(heliodonPlane(r, d.x + vec4(-0.5, 0.5, 0.5, -0.5), d.y + vec4(0.5, 0.5, -0.5, -0.5)), casters);
+}
+
+float heliodonWeigh(vec4 quad, vec2 low, vec2 high) {
+    return dot(quad, vec4(low.x * high.y, high.x * high.y, high.x * low.y, low.x * low.y));
+}
+
+float heliodonBilinear(HeliodonReceiver r, vec2 offset) {
+    vec2 corner = round(r.texel + offset), high = r.texel + offset - corner + 0.5;
+    if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
+    return heliodonWeigh(heliodonQuad(r, corner), 1.0 - high, high);
+}
+
+// A tent of any radius from 1 to 3 texels.
+float heliodonSmooth(HeliodonReceiver r, float worldRadius) {
+    vec2 texelSize = heliodon.cascades[r.cascade].texelSize;
+    vec2 radius = clamp(worldRadius / texelSize, 1.0, 3.0);
+    r.depth -= HELIODON_KERNEL_LIFT * (radius.x - 1.0) * texelSize.x * r.liftDepth;
+    vec2 sum = vec2(0.0);
+    for (int y = -2; y <= 2; y += 2) {
+        for (int x = -2; x <= 2; x += 2) {
+            vec2 corner = round(r.texel) + vec2(x, y), d = corner - r.texel;
+            vec2 low = max(radius - abs(d - 0.5), 0.0), high = max(radius - abs(d + 0.5), 0.0);
+            sum += vec2(heliodonWeigh(heliodonQuad(r, corner), low, high), (low.x + high.x) * (low.y + high.y));
+        }
+    }
+    return sum.x / sum.y;
+}
+
+// Percentage-closer soft shadows (Fernando, 2005). The search spirals out geometrically, so that it finds a
+// thin caster near by as surely as a wide one far up.
+float heliodonSoft(HeliodonReceiver r) {
+    const int SEARCH_TAPS = 32, FILTER_TAPS = 64;
+    const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+    HeliodonCascade c = heliodon.cascades[r.cascade];
+    float texel = max(c.texelSize.x, c.texelSize.y), depth = r.depth;
+    if (c.penumbra < 0.5 * texel) return heliodonBilinear(r, vec2(0.0));
+
+    vec2 direction = vec2(1.0, 0.0), found = vec2(0.0);
+    float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - 5));
+    for (int i = 0; i < SEARCH_TAPS; i++) {
+        vec2 corner = round(r.texel + min(reach, c.penumbra) * direction / c.texelSize);
+        vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
+        vec4 radii = (depth - casters) * c.depthRange * heliodon.sunSpread;
+        // A caster counts if its penumbra comes anywhere near.
+        vec4 counts = (1.0 - heliodonQuad(r, corner)) * step(reach - texel, 6.0 * radii);
+        found += vec2(dot(counts, radii), dot(counts, vec4(1.0)));
+        direction = GOLDEN_TURN * direction;
+        reach = min(reach * growth, c.penumbra);
+    }
+    float radius = min(found.x / max(found.y, 1.0), c.penumbra);
+    if (radius < 0.25 * min(c.texelSize.x, c.texelSize.y)) return heliodonBilinear(r, vec2(0.0));
+
+    float lit = 0.0;
+    for (int i = 0; i < FILTER_TAPS; i++) {
+        reach = radius * sqrt((float(i) + 0.5) / float(FILTER_TAPS));
+        r.depth = depth - HELIODON_KERNEL_LIFT * reach * r.liftDepth;
+        lit += heliodonBilinear(r, reach * direction / c.texelSize);
+        direction = GOLDEN_TURN * direction;
+    }
+    return lit / float(FILTER_TAPS);
+}
+
+// The tint map has half the resolution. Its colour is the product of all the panes over a texel, and its alpha
+// is the depth of the first.
+vec3 heliodonTint(HeliodonReceiver r) {
+#ifdef HELIODON_TINTED
+    if (HELIODON_TINTED) {
+        vec2 corner = 2.0 * round(0.5 * r.texel), d = corner - r.texel, high = 0.5 - 0.5 * d;
+        vec3 at = vec3(corner / heliodon.resolution, r.cascade);
+        vec4 plane = heliodonPlane(r, d.x + vec4(-1, 1, 1, -1), d.y + vec4(1, 1, -1, -1)) - 1.0 / 65535.0;
+        vec4 behind = 1.0 - step(plane, textureGather(heliodonTintMap, at, 3));
+        if (behind != vec4(0.0)) {
+            return 1.0 - vec3(heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 0)), 1.0 - high, high),
+                              heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 1)), 1.0 - high, high),
+                              heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 2)), 1.0 - high, high));
+        }
+    }
+#endif
+    return vec3(1.0);
+}
+
+// The tile that holds a texel, which is counted from the window's centre.
+uvec2 heliodonTile(vec2 texel) {
+    return uvec2(clamp(texel * 32.0 / heliodon.resolution + 16.0, 0.0, 31.0));
+}
+
+// Whether a tile is up to date (x), and whether this frame changed it (y).
+bvec2 heliodonTileState(uint cascade, uvec2 tile) {
+    uint row = 8 * cascade + tile.y / 4;
+    return bvec2(uvec2(heliodon.usableTiles[row][tile.y % 4], heliodon.changedTiles[row][tile.y % 4]) >> tile.x & 1);
+}
+
+struct HeliodonSample {
+    vec3 light;  // the share of the sun's light that arrives
+    int cascade; // the one that counted for most, or -1
+    vec2 texel;  // from the centre of that one's window
+};
+
+// `normal` is the unit normal of the triangle itself, not the one that it is shaded with; either side will do.
+// `slack` is how far, in world units, rounding may have put `position` from the surface.
+//
+// Cascades are tried from the finest. Each takes a share of the weight that is left: all of it inside its depth
+// range and window, less toward their ends. So one loop selects, blends, falls through and fades out.
+HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
+    HeliodonSample result = HeliodonSample(vec3(0.0), -1, vec2(0.0));
+    float viewDepth = dot(heliodon.viewAxis.xyz, position), left = 1.0, most = 0.0, smoothRadius = 0.0;
+    vec3 shade = vec3(0.0);
+    for (uint i = 0; i < heliodon.cascadeCount && left > 0.0; i++) {
+        float weight = HELIODON_ANYWHERE ? 1.0 : min((heliodon.cascades[i].far - viewDepth) * heliodon.cascades[i].blendRate, 1.0);
+        if (weight <= 0.0) continue;
+
+        HeliodonCascade c = heliodon.cascades[i];
+        if (HELIODON_FILTER == HELIODON_SMOOTH && viewDepth < c.far && smoothRadius == 0.0) {
+            smoothRadius = mix(c.smoothRadius.x, c.smoothRadius.y, max((viewDepth - c.near) / (c.far - c.near), 0.0));
+        }
+        mat3x4 rows = mat3x4(c.texelFromPosition[0], c.texelFromPosition[1], c.texelFromPosition[2]);
+        vec3 at = vec4(position, 1.0) * rows;
+        vec2 room = c.edge - abs(at.xy);
+        weight *= left * min(min(room.x, room.y) * c.edgeRate, 1.0);
+        if (HELIODON_ANYWHERE && !(heliodonTileState(i, heliodonTile(at.xy)).x && abs(at.z - 0.5) < 0.5)) continue;
+        if (weight <= 0.0) continue;
+
+        // The normal along the light's axes, times a texel's width and height, and the depth range.
+        vec3 size = vec3(c.texelSize, c.depthRange);
+        vec3 plane = normal * mat3(rows) * size * size;
+        float liftDepth = 1.0 / max(abs(plane.z), HELIODON_LEAST_FACING * c.depthRange);
+        float depth = min(at.z, 1.0) - c.depthBias - (c.lift + slack) * liftDepth;
+        vec2 slope = plane.xy * (plane.z < 0.0 ? liftDepth : -liftDepth);
+        HeliodonReceiver r = HeliodonReceiver(i, at.xy + c.center, depth, slope, liftDepth);
+
+        float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
+                  : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius)
+                                                       : heliodonBilinear(r, vec2(0.0));
+        shade += weight * (1.0 - lit * heliodonTint(r));
+        left -= weight;
+        if (weight > most) {
+            most = weight;
+            result.cascade = int(i);
+            result.texel = at.xy;
+        }
+    }
+    result.light = 1.0 - heliodon.strength * shade;
+    return result;
+}
+
+// The share of the sun's light that reaches a surface. See heliodonSample.
+vec3 heliodonSunlight(vec3 position, vec3 normal) {
+    return heliodonSample(position, normal, 4e-7 * length(position)).light;
+}
+
+// The same for a point in the air.
+vec3 heliodonSunlightInAir(vec3 position) {
+    return heliodonSample(position, normalize(heliodon.cascades[0].texelFromPosition[2].xyz), 0.0).light;
+}
+
+#endif
