@@ -2,6 +2,8 @@
 
 mod error;
 mod geometry;
+#[cfg(feature = "import")]
+pub mod import;
 mod scene;
 
 pub use {ash, glam};

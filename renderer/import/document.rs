@@ -1,0 +1,136 @@
+//! An opened file: its description and its bytes, behind look-ups that can't go out of range.
+
+use std::{any::type_name, cell::OnceCell, path::Path};
+
+use bytes::Bytes;
+use gltf::json::{Image, Index, Root, Scene, buffer::View, root::Get, validation::Checked};
+
+use super::{
+    accessor::Rows,
+    budget::Budget,
+    error::{Result, each, ensure, malformed, within},
+    files::Files,
+    meshopt,
+    text::{self, NodeTransform},
+};
+
+pub(super) struct Document {
+    pub root: Root,
+    /// One for each node.
+    pub transforms: Vec<NodeTransform>,
+    /// Each accessor, decoded when it is first read.
+    pub rows: Cache<Rows>,
+    pub memory: Budget,
+    pub texels: Budget,
+    buffers: Vec<Bytes>,
+    /// The images that have URIs. One that can't be read is an error only if a material needs it.
+    images: Vec<Option<Result<Bytes>>>,
+    views: Cache<Bytes>,
+}
+
+impl Document {
+    /// Reads a `.gltf` or `.glb` file, told apart by content, and the files that it names.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut files = Files::beside(path);
+        let (json, mut embedded) = split_container(files.read(path)?)?;
+        let (root, transforms) = text::parse(&json)?;
+        let buffers = each("buffer", &root.buffers, |buffer| {
+            let bytes = match &buffer.uri {
+                _ if meshopt::is_fallback(buffer) => return Ok(Bytes::new()),
+                Some(uri) => files.resolve(uri)?,
+                None => embedded.take().ok_or_else(|| malformed("it has no data"))?,
+            };
+            slice(&bytes, 0, buffer.byte_length.0)
+        })?;
+        let images = root.images.iter().map(|image| Some(files.resolve(image.uri.as_ref()?))).collect();
+        let (memory, texels) = (Budget::memory(), Budget::texels());
+        memory.earn(files.total_bytes());
+        texels.earn(files.total_bytes());
+        let (rows, views) = (Cache::new(root.accessors.len()), Cache::new(root.buffer_views.len()));
+        Ok(Self { root, transforms, rows, memory, texels, buffers, images, views })
+    }
+
+    pub fn get<T>(&self, index: Index<T>) -> Result<&T>
+    where
+        Root: Get<T>,
+    {
+        self.root.get(index).ok_or_else(|| {
+            let kind = type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase();
+            malformed(format!("{kind} {index} doesn't exist"))
+        })
+    }
+
+    /// The scene to show: the default one, or else the first.
+    pub fn scene(&self) -> Result<Option<&Scene>> {
+        self.root.scene.map_or(Ok(self.root.scenes.first()), |index| self.get(index).map(Some))
+    }
+
+    /// The bytes of a buffer view, decompressed.
+    pub fn view(&self, index: Index<View>) -> Result<Bytes> {
+        let view = self.get(index)?;
+        self.views.get_or_read("buffer view", index.value(), || match meshopt::Stream::of(view)? {
+            Some(stream) => stream.decode(self),
+            None => self.buffer(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0),
+        })
+    }
+
+    /// A range of a buffer.
+    pub fn buffer(&self, index: Index<gltf::json::Buffer>, offset: u64, len: u64) -> Result<Bytes> {
+        self.get(index)?;
+        slice(&self.buffers[index.value()], offset, len)
+    }
+
+    /// An image, still encoded.
+    pub fn image(&self, index: Index<Image>) -> Result<Bytes> {
+        match self.get(index)?.buffer_view {
+            Some(view) => self.view(view),
+            None => self.images[index.value()].clone().unwrap_or_else(|| Err(malformed("it has no data"))),
+        }
+    }
+}
+
+/// One value for each of a list of parts, read on first use. The values are cheap to clone.
+pub(super) struct Cache<T>(Vec<OnceCell<T>>);
+
+impl<T: Clone> Cache<T> {
+    pub fn new(len: usize) -> Self {
+        Self(vec![OnceCell::new(); len])
+    }
+
+    pub fn get_or_read(&self, part: &str, index: usize, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let cell = self.0.get(index).ok_or_else(|| malformed(format!("{part} {index} doesn't exist")))?;
+        match cell.get() {
+            Some(value) => Ok(value.clone()),
+            None => within(part, index, read).map(|value| cell.get_or_init(|| value).clone()),
+        }
+    }
+}
+
+/// The value of an enumeration, if it is one that glTF defines.
+pub(super) fn known<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => Err(malformed(format!("its {what} is unknown"))),
+    }
+}
+
+pub(super) fn slice(bytes: &Bytes, offset: u64, len: u64) -> Result<Bytes> {
+    let (end, size) = (offset.saturating_add(len), bytes.len());
+    ensure!(end <= size as u64, Malformed, "it runs to byte {end}, but its data ends at {size}");
+    Ok(bytes.slice(offset as usize..end as usize))
+}
+
+/// The JSON of a file, and its binary chunk if it is a GLB that has one.
+fn split_container(file: Bytes) -> Result<(Bytes, Option<Bytes>)> {
+    let ([[b'g', b'l', b'T', b'F'], _version, length, ..], _) = file.as_chunks() else {
+        return Ok((file, None));
+    };
+    let (stated, actual) = (u32::from_le_bytes(*length) as usize, file.len());
+    ensure!(
+        (12..=actual).contains(&stated),
+        Malformed,
+        "its header says {stated} bytes, but it has {actual}"
+    );
+    let glb = gltf::Glb::from_slice(&file[..stated]).map_err(malformed)?;
+    Ok((file.slice_ref(&glb.json), glb.bin.map(|chunk| file.slice_ref(&chunk))))
+}

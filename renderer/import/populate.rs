@@ -1,0 +1,137 @@
+//! Fills a scene with what a file's nodes draw, reading each mesh, skin and material once.
+
+use std::{collections::HashMap, sync::Arc};
+
+use glam::Affine3A;
+use gltf::json::{self, Index};
+
+use super::{
+    deform::Skin,
+    document::{Cache, Document},
+    drawable::{Binding, Drawable, Shape},
+    error::{Result, each, ensure, within},
+    hierarchy::Hierarchy,
+    instancing, material, primitive,
+    texture::Textures,
+    transaction::Transaction,
+};
+use crate::{MaterialId, Mesh, Scene};
+
+/// About what an instance takes, here and in the scene.
+const INSTANCE_BYTES: usize = 512;
+
+/// Adds the shown nodes' meshes to the scene: all of them, or on failure none.
+pub(super) fn populate(
+    document: &Document,
+    hierarchy: &Hierarchy,
+    scene: &mut Scene,
+) -> Result<Vec<Drawable>> {
+    let mut library = Library {
+        document,
+        scene: Transaction::new(scene),
+        textures: Textures::new(document)?,
+        skins: Cache::new(document.root.skins.len()),
+        materials: HashMap::new(),
+        meshes: HashMap::new(),
+    };
+    let meshes = hierarchy.shown().filter_map(|node| Some((node, document.root.nodes[node].mesh?)));
+    let drawables =
+        meshes.map(|(node, mesh)| within("node", node, || library.drawable(node, mesh, hierarchy)));
+    let drawables = drawables.collect::<Result<_>>()?;
+    library.scene.commit();
+    Ok(drawables)
+}
+
+type Primitives = Arc<[(Shape, MaterialId)]>;
+
+/// What has been read so far.
+struct Library<'a> {
+    document: &'a Document,
+    scene: Transaction<'a>,
+    textures: Textures<'a>,
+    skins: Cache<Arc<Skin>>,
+    /// The default material is under `None`.
+    materials: HashMap<Option<Index<json::Material>>, MaterialId>,
+    /// By whether they are skinned, too.
+    meshes: HashMap<(Index<json::Mesh>, bool), Primitives>,
+}
+
+impl Library<'_> {
+    fn drawable(&mut self, node: usize, mesh: Index<json::Mesh>, hierarchy: &Hierarchy) -> Result<Drawable> {
+        let (document, source) = (self.document, &self.document.root.nodes[node]);
+        let skin = source.skin.map(|skin| self.skin(skin)).transpose()?;
+        let primitives = self.primitives(mesh, skin.is_some())?;
+        let default_weights = document.get(mesh)?.weights.clone().unwrap_or_default();
+        let copies = instancing::copies(document, source)?;
+
+        let joints = skin.as_ref().map(|skin| skin.len());
+        document.memory.spend(joints.unwrap_or(0) + default_weights.len(), size_of::<Affine3A>())?;
+        document.memory.spend(copies.len(), primitives.len() * INSTANCE_BYTES)?;
+        for (shape, _) in primitives.iter() {
+            if let Shape::Deformable(rest) = shape {
+                let fits = joints.is_none_or(|joints| joints >= rest.joints_needed);
+                ensure!(
+                    fits,
+                    Malformed,
+                    "its mesh uses joint {}, which its skin lacks",
+                    rest.joints_needed - 1
+                );
+                document.memory.spend(rest.cost(), 1)?;
+            }
+        }
+        let binding = Binding { node, skin, default_weights, copies };
+        Ok(Drawable::add(binding, &primitives, hierarchy, &mut self.scene)?)
+    }
+
+    fn skin(&self, index: Index<json::Skin>) -> Result<Arc<Skin>> {
+        let read = || Skin::read(self.document, self.document.get(index)?).map(Arc::new);
+        self.skins.get_or_read("skin", index.value(), read)
+    }
+
+    fn primitives(&mut self, index: Index<json::Mesh>, skinned: bool) -> Result<Primitives> {
+        if let Some(primitives) = self.meshes.get(&(index, skinned)) {
+            return Ok(primitives.clone());
+        }
+        let sources = &self.document.get(index)?.primitives;
+        let read = || each("primitive", sources, |source| self.primitive(source, skinned));
+        let primitives: Primitives = within("mesh", index.value(), read)?.into_iter().flatten().collect();
+        self.meshes.insert((index, skinned), primitives.clone());
+        Ok(primitives)
+    }
+
+    /// `None` if it draws nothing.
+    fn primitive(
+        &mut self,
+        source: &json::mesh::Primitive,
+        skinned: bool,
+    ) -> Result<Option<(Shape, MaterialId)>> {
+        let rest = primitive::read(self.document, source)?;
+        let shape = if rest.data.indices.is_empty() {
+            return Ok(None);
+        } else if skinned || source.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
+            Shape::Deformable(Arc::new(rest))
+        } else {
+            Shape::Rigid(self.scene.add_mesh(Mesh::new(rest.data)?))
+        };
+        Ok(Some((shape, self.material(source.material)?)))
+    }
+
+    fn material(&mut self, index: Option<Index<json::Material>>) -> Result<MaterialId> {
+        if let Some(&id) = self.materials.get(&index) {
+            return Ok(id);
+        }
+        let mut add = |source: &json::Material| {
+            let material = material::read(source, &mut self.textures, &mut self.scene)?;
+            Ok(self.scene.add_material(material)?)
+        };
+        let id = match index {
+            Some(index) => {
+                let source = self.document.get(index)?;
+                within("material", index.value(), || add(source))?
+            }
+            None => add(&json::Material::default())?,
+        };
+        self.materials.insert(index, id);
+        Ok(id)
+    }
+}
