@@ -20,6 +20,13 @@ pub(super) enum Shape {
     Deformable(Arc<RestShape>),
 }
 
+/// A shape with its material, which any number of nodes may draw.
+pub(super) struct Primitive {
+    pub shape: Shape,
+    pub material: MaterialId,
+    pub index_count: usize,
+}
+
 /// How a node places and deforms its mesh.
 pub(super) struct Binding {
     pub node: usize,
@@ -65,12 +72,12 @@ impl Drawable {
     /// Adds a node's primitives to the scene, in its present pose.
     pub fn add(
         binding: Binding,
-        primitives: &[(Shape, MaterialId)],
+        primitives: &[Primitive],
         hierarchy: &Hierarchy,
         scene: &mut Transaction,
     ) -> Result<Self> {
         let (mobility, (transform, deformation)) = (binding.mobility(hierarchy), binding.pose(hierarchy));
-        let add_part = |(shape, material): &(Shape, MaterialId)| {
+        let add_part = |Primitive { shape, material, .. }: &Primitive| {
             let mesh = match shape {
                 Shape::Rigid(mesh) => *mesh,
                 Shape::Deformable(rest) => scene.add_mesh(deform(rest, &deformation, mobility)?),

@@ -76,18 +76,18 @@ impl Model {
     }
 
     /// The names of the animations, in the file's order. A name may be empty.
-    pub fn animations(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.clips.iter().map(|clip| clip.name.as_str())
+    pub fn animations(&self) -> Vec<&str> {
+        self.clips.iter().map(|clip| clip.name.as_str()).collect()
     }
 
     /// The names of the cameras that the scene's nodes carry, in the file's order. A name may be empty.
-    pub fn cameras(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.cameras.iter().map(|camera| camera.name.as_str())
+    pub fn cameras(&self) -> Vec<&str> {
+        self.cameras.iter().map(|camera| camera.name.as_str()).collect()
     }
 
     /// Chooses among [`animations`](Self::animations). The scene follows at the next [`seek`](Self::seek).
     pub fn select_animation(&mut self, index: usize) -> Result<(), ImportError> {
-        check_choice("animation", index, self.animations()).map_err(|cause| self.error(cause))?;
+        check_choice("animation", index, &self.animations()).map_err(|cause| self.error(cause))?;
         self.hierarchy.reset(self.clips[index].targets());
         (self.selected_clip, self.entities) = (index, None);
         Ok(())
@@ -95,7 +95,7 @@ impl Model {
 
     /// Chooses among [`cameras`](Self::cameras).
     pub fn select_camera(&mut self, index: usize) -> Result<(), ImportError> {
-        check_choice("camera", index, self.cameras()).map_err(|cause| self.error(cause))?;
+        check_choice("camera", index, &self.cameras()).map_err(|cause| self.error(cause))?;
         self.selected_camera = index;
         Ok(())
     }
@@ -166,8 +166,8 @@ fn shadow_distance(document: &Document) -> Result<Option<f64>> {
     Ok(distance.as_f64())
 }
 
-fn check_choice<'a>(kind: &str, index: usize, names: impl Iterator<Item = &'a str>) -> Result<()> {
-    let choices: Vec<_> = names.enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
+fn check_choice(kind: &str, index: usize, names: &[&str]) -> Result<()> {
+    let choices: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
     let listed = if choices.is_empty() { "none".to_owned() } else { choices.join(", ") };
     ensure!(index < choices.len(), NotFound, "there is no {kind} {index}; the file has {listed}");
     Ok(())

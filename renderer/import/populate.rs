@@ -8,7 +8,7 @@ use gltf::json::{self, Index};
 use super::{
     deform::Skin,
     document::{Cache, Document},
-    drawable::{Binding, Drawable, Shape},
+    drawable::{Binding, Drawable, Primitive, Shape},
     error::{Result, each, ensure, within},
     hierarchy::Hierarchy,
     instancing, material, primitive,
@@ -19,6 +19,8 @@ use crate::{MaterialId, Mesh, Scene};
 
 /// About what an instance takes, here and in the scene.
 const INSTANCE_BYTES: usize = 512;
+/// The most triangles drawn, counting every instance.
+const MAX_TRIANGLES: u64 = 1 << 33;
 
 /// Adds the shown nodes' meshes to the scene: all of them, or on failure none.
 pub(super) fn populate(
@@ -33,6 +35,7 @@ pub(super) fn populate(
         skins: Cache::new(document.root.skins.len()),
         materials: HashMap::new(),
         meshes: HashMap::new(),
+        drawn_indices: 0,
     };
     let meshes = hierarchy.shown().filter_map(|node| Some((node, document.root.nodes[node].mesh?)));
     let drawables =
@@ -42,7 +45,7 @@ pub(super) fn populate(
     Ok(drawables)
 }
 
-type Primitives = Arc<[(Shape, MaterialId)]>;
+type Primitives = Arc<[Primitive]>;
 
 /// What has been read so far.
 struct Library<'a> {
@@ -54,6 +57,7 @@ struct Library<'a> {
     materials: HashMap<Option<Index<json::Material>>, MaterialId>,
     /// By whether they are skinned, too.
     meshes: HashMap<(Index<json::Mesh>, bool), Primitives>,
+    drawn_indices: u64,
 }
 
 impl Library<'_> {
@@ -67,7 +71,13 @@ impl Library<'_> {
         let joints = skin.as_ref().map(|skin| skin.len());
         document.memory.spend(joints.unwrap_or(0) + default_weights.len(), size_of::<Affine3A>())?;
         document.memory.spend(copies.len(), primitives.len() * INSTANCE_BYTES)?;
-        for (shape, _) in primitives.iter() {
+        for Primitive { shape, index_count, .. } in primitives.iter() {
+            self.drawn_indices += copies.len() as u64 * *index_count as u64;
+            ensure!(
+                self.drawn_indices / 3 <= MAX_TRIANGLES,
+                TooLarge,
+                "it draws over {MAX_TRIANGLES} triangles"
+            );
             if let Shape::Deformable(rest) = shape {
                 let fits = joints.is_none_or(|joints| joints >= rest.joints_needed);
                 ensure!(
@@ -100,20 +110,17 @@ impl Library<'_> {
     }
 
     /// `None` if it draws nothing.
-    fn primitive(
-        &mut self,
-        source: &json::mesh::Primitive,
-        skinned: bool,
-    ) -> Result<Option<(Shape, MaterialId)>> {
+    fn primitive(&mut self, source: &json::mesh::Primitive, skinned: bool) -> Result<Option<Primitive>> {
         let rest = primitive::read(self.document, source)?;
-        let shape = if rest.data.indices.is_empty() {
+        let index_count = rest.data.indices.len();
+        let shape = if index_count == 0 {
             return Ok(None);
         } else if skinned || source.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
             Shape::Deformable(Arc::new(rest))
         } else {
             Shape::Rigid(self.scene.add_mesh(Mesh::new(rest.data)?))
         };
-        Ok(Some((shape, self.material(source.material)?)))
+        Ok(Some(Primitive { shape, material: self.material(source.material)?, index_count }))
     }
 
     fn material(&mut self, index: Option<Index<json::Material>>) -> Result<MaterialId> {
