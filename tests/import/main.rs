@@ -1,0 +1,10 @@
+//! The glTF importer, tried on small files that the tests write.
+
+mod animation;
+mod faults;
+mod file;
+mod geometry;
+mod materials;
+mod mutation;
+mod nodes;
+mod spelling;
