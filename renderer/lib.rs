@@ -1,5 +1,7 @@
 //! A Vulkan renderer whose speciality is sun shadows.
 
+#[cfg(feature = "check")]
+pub mod check;
 mod error;
 mod geometry;
 mod scene;

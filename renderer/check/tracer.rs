@@ -1,0 +1,167 @@
+//! Finds where rays meet a scene.
+//!
+//! Single-precision hierarchies, padded to cover their own rounding, only nominate triangles; these are then
+//! intersected in double precision. An instance gets its hierarchy when a ray first reaches its box, so the
+//! cost follows what is in view.
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec3};
+use obvhs::{BvhBuildParams, bvh2::Bvh2, ploc::PlocBuilder, ray::RayHit};
+
+use super::surface::Surface;
+use crate::{Aabb, Scene};
+
+/// Triangles overlap by this share of their size, so that no ray slips through a shared edge.
+const OVERLAP: f64 = 1e-9;
+/// Boxes grow by this share of the coordinates involved in testing them.
+const PADDING: f64 = 8.0 * f32::EPSILON as f64;
+
+pub(super) struct Ray {
+    pub origin: DVec3,
+    pub direction: DVec3,
+}
+
+pub(super) struct Hit<'a> {
+    pub surface: &'a Surface<'a>,
+    pub triangle: usize,
+    /// In lengths of the ray's direction.
+    pub distance: f64,
+    /// The unit normal of the side that was hit.
+    pub normal: DVec3,
+    pub weights: Vec3,
+    front: bool,
+}
+
+impl Hit<'_> {
+    /// Whether this is not a hole in an alpha mask.
+    pub fn is_solid(&self) -> bool {
+        self.surface.covers(self.triangle, self.weights)
+    }
+
+    /// Whether a camera's ray stops here.
+    pub fn is_visible(&self) -> bool {
+        let Surface { instance, material, .. } = self.surface;
+        let drawn = !instance.shadow_only && (self.front || material.double_sided);
+        drawn && !material.is_translucent() && self.is_solid()
+    }
+}
+
+pub(super) struct Tracer<'a> {
+    objects: Hierarchy<Object<'a>>,
+    radius: f64,
+}
+
+struct Object<'a> {
+    surface: Surface<'a>,
+    triangles: OnceLock<Box<Hierarchy<[DVec3; 3]>>>,
+}
+
+impl<'a> Tracer<'a> {
+    /// Takes rays relative to `origin` that start within `radius` of it.
+    pub fn new(scene: &'a Scene, origin: DVec3, radius: f64) -> Self {
+        let surfaces = scene.instances().filter_map(|(_, instance)| Surface::new(scene, instance, origin));
+        let objects = surfaces.map(|surface| Object { surface, triangles: OnceLock::new() }).collect();
+        Self { objects: Hierarchy::new(objects, radius, |object| object.surface.bounds()), radius }
+    }
+
+    /// The nearest hit within `limit` that `accept` takes.
+    pub fn nearest(&self, ray: &Ray, mut limit: f64, accept: impl Fn(&Hit) -> bool) -> Option<Hit<'_>> {
+        let mut nearest = None;
+        self.walk(ray, limit, |hit| {
+            if hit.distance < limit && accept(&hit) {
+                limit = hit.distance;
+                nearest = Some(hit);
+            }
+            limit
+        });
+        nearest
+    }
+
+    /// Whether `accept` takes any hit. It is offered them in no order, until it does.
+    pub fn any(&self, ray: &Ray, mut accept: impl FnMut(&Hit) -> bool) -> bool {
+        let mut found = false;
+        self.walk(ray, f64::INFINITY, |hit| {
+            found = found || accept(&hit);
+            if found { f64::NEG_INFINITY } else { f64::INFINITY }
+        });
+        found
+    }
+
+    /// Offers hits to `visit`, which returns the distance beyond which it wants no more.
+    fn walk<'s>(&'s self, ray: &Ray, mut limit: f64, mut visit: impl FnMut(Hit<'s>) -> f64) {
+        self.objects.walk(ray, limit, |_, Object { surface, triangles }| {
+            let bounds = |corners: &[DVec3; 3]| Aabb::of(*corners);
+            let build = || Box::new(Hierarchy::new(surface.triangles().collect(), self.radius, bounds));
+            triangles.get_or_init(build).walk(ray, limit, |triangle, corners| {
+                if let Some(hit) = intersect(ray, surface, triangle, corners) {
+                    limit = visit(hit);
+                }
+                limit
+            });
+            limit
+        });
+    }
+}
+
+/// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997, in terms of the face normal.
+fn intersect<'a>(
+    ray: &Ray,
+    surface: &'a Surface,
+    triangle: usize,
+    &[a, b, c]: &[DVec3; 3],
+) -> Option<Hit<'a>> {
+    let (ab, ac, offset) = (b - a, c - a, ray.origin - a);
+    let (normal, moment) = (ab.cross(ac), offset.cross(ray.direction));
+    let scale = -1.0 / normal.dot(ray.direction);
+    let (u, v, distance) = (ac.dot(moment) * scale, -ab.dot(moment) * scale, offset.dot(normal) * scale);
+    let weights = DVec3::new(1.0 - u - v, u, v);
+    (distance > 0.0 && weights.cmpge(DVec3::splat(-OVERLAP)).all()).then(|| Hit {
+        surface,
+        triangle,
+        distance,
+        normal: normal.normalize() * scale.signum(),
+        weights: weights.as_vec3(),
+        front: scale > 0.0,
+    })
+}
+
+/// Items in a bounding volume hierarchy.
+struct Hierarchy<T> {
+    items: Vec<T>,
+    bvh: Bvh2,
+}
+
+impl<T> Hierarchy<T> {
+    fn new(items: Vec<T>, radius: f64, bounds: impl Fn(&T) -> Aabb) -> Self {
+        let pad = |bounds: Aabb| {
+            let Aabb { min, max } =
+                bounds.grown(PADDING * (radius + bounds.max.max(-bounds.min).max_element()));
+            obvhs::aabb::Aabb::new(narrow(min), narrow(max))
+        };
+        let boxes: Vec<_> = items.iter().map(bounds).map(pad).collect();
+        let quick = BvhBuildParams::fastest_build();
+        let bvh = PlocBuilder::with_capacity(boxes.len()).build(
+            quick.ploc_search_distance,
+            &boxes,
+            (0..boxes.len() as u32).collect(),
+            quick.sort_precision,
+            quick.search_depth_threshold,
+        );
+        Self { items, bvh }
+    }
+
+    /// Offers the items whose boxes the ray meets, with their indices. `visit` returns the ray's new limit.
+    fn walk<'s>(&'s self, ray: &Ray, limit: f64, mut visit: impl FnMut(usize, &'s T) -> f64) {
+        let ray = obvhs::ray::Ray::new(narrow(ray.origin), narrow(ray.direction), 0.0, limit as f32);
+        self.bvh.ray_traverse(ray, &mut RayHit::none(), |_, leaf| {
+            let index = self.bvh.primitive_indices[leaf] as usize;
+            visit(index, &self.items[index]) as f32
+        });
+    }
+}
+
+/// Converts to the hierarchy's vectors, whichever version of `glam` they come from.
+fn narrow<V: From<[f32; 3]>>(vector: DVec3) -> V {
+    vector.as_vec3().to_array().into()
+}
