@@ -40,8 +40,8 @@ pub use gpu::{Gpu, GpuDesc, Requirements};
 pub use passes::{Display, DrawCounts, fog::Fog, mask::HostDepth};
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility, Scene,
-    Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
+    AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
+    Scene, Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
 };
 pub use shadows::{CascadeStats, CasterBatch, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
 pub use view::View;

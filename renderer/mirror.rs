@@ -35,9 +35,14 @@ impl Mirror {
         let mirror = Self { plane, pixels: Rect::default() };
 
         let pixel_from_position = ndc_from_pixel(size).inverse() * clip_from_position(camera, None);
-        let parts: Vec<_> = scene.mirrors().filter(|placed| mirror.holds(scene, placed)).map(|placed| camera.visible_part(&placed.bounds)).collect();
+        let parts: Vec<_> = scene
+            .mirrors()
+            .filter(|placed| mirror.holds(scene, placed))
+            .map(|placed| camera.visible_part(&placed.bounds))
+            .collect();
         let points = parts.iter().flat_map(|part| part.points());
-        let covered = Aabb::of(points.map(|point| pixel_from_position.project_point3(point - camera.eye()))).grown(2.0);
+        let covered =
+            Aabb::of(points.map(|point| pixel_from_position.project_point3(point - camera.eye()))).grown(2.0);
         let [min, max] = [covered.min, covered.max].map(|corner| corner.truncate().as_uvec2().min(size));
         Some(Self { pixels: Rect { min, max }, ..mirror })
     }
@@ -47,7 +52,8 @@ impl Mirror {
         let tolerance = 1e-3 * placed.bounds.size().length();
         let same = |plane: Plane| {
             let center = placed.bounds.center();
-            plane.normal.dot(self.plane.normal) > 0.9999 && (plane.distance(center) - self.plane.distance(center)).abs() <= tolerance
+            plane.normal.dot(self.plane.normal) > 0.9999
+                && (plane.distance(center) - self.plane.distance(center)).abs() <= tolerance
         };
         scene.parts(&placed.instance).1.mirror > 0.0 && plane_of(scene, placed).is_some_and(same)
     }
@@ -55,7 +61,8 @@ impl Mirror {
     /// The camera behind the glass, whose pixels line up with `camera`'s.
     pub fn reflect(&self, camera: &Camera) -> Camera {
         let Plane { normal, offset } = self.plane;
-        let flip = DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
+        let flip =
+            DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
         let reflection = DAffine3::from_mat3_translation(flip, normal * -2.0 * offset);
         Camera { world_from_view: reflection * camera.world_from_view, ..*camera }
     }
@@ -63,8 +70,11 @@ impl Mirror {
     /// The half-spaces that hold what `reflected` sees through the mirror's pixels.
     pub fn planes(&self, reflected: &Camera, size: UVec2) -> Vec<Plane> {
         let (mut cropped, lens) = (*reflected, reflected.lens);
-        let corner = |pixel: UVec2| -> DVec2 { lens.top_left + (lens.bottom_right - lens.top_left) * pixel.as_dvec2() / size.as_dvec2() };
-        (cropped.lens.top_left, cropped.lens.bottom_right) = (corner(self.pixels.min), corner(self.pixels.max));
+        let corner = |pixel: UVec2| -> DVec2 {
+            lens.top_left + (lens.bottom_right - lens.top_left) * pixel.as_dvec2() / size.as_dvec2()
+        };
+        (cropped.lens.top_left, cropped.lens.bottom_right) =
+            (corner(self.pixels.min), corner(self.pixels.max));
         cropped.planes().into_iter().chain([self.plane]).collect()
     }
 }

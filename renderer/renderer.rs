@@ -36,11 +36,15 @@ impl Renderer {
     /// - The GPU has finished the frame that was submitted `frames_in_flight` frames ago.
     /// - A dropped frame's commands are never submitted.
     pub unsafe fn begin<'a>(&'a mut self, scene: impl Into<Option<&'a Scene>>) -> Result<Frame<'a>> {
-        let (scene, mut graph) = (scene.into().unwrap_or(&self.no_scene), Graph::default());
+        let (scene, mut graph) = (scene.into(), Graph::default());
         // SAFETY: as the caller vouches.
         unsafe { self.executor.begin() }?;
         self.resident.update(scene, &mut self.executor, &mut graph)?;
-        Ok(Frame::new(&mut self.executor, graph, Assets { scene, resident: &self.resident }))
+        Ok(Frame::new(
+            &mut self.executor,
+            graph,
+            Assets { scene: scene.unwrap_or(&self.no_scene), resident: &self.resident },
+        ))
     }
 
     /// Says that the commands of the frame last recorded were submitted, to the same queue as all the others.

@@ -55,8 +55,16 @@ impl View {
         require!(color.is_finite(), "sun colour", "{color} is not finite");
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         if let Some(Fog { bounds, density }) = self.fog {
-            require!(bounds.is_finite() && !bounds.is_empty(), "fog", "its bounds, {bounds:?}, are empty or not finite");
-            require!(density >= 0.0 && density.is_finite(), "fog", "its density, {density}, is not zero or more");
+            require!(
+                bounds.is_finite() && !bounds.is_empty(),
+                "fog",
+                "its bounds, {bounds:?}, are empty or not finite"
+            );
+            require!(
+                density >= 0.0 && density.is_finite(),
+                "fog",
+                "its density, {density}, is not zero or more"
+            );
         }
         Ok(Self {
             camera: self.camera.translated(offset),

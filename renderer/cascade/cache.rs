@@ -72,7 +72,14 @@ impl TileCache {
     }
 
     /// Without `pool`, or when it is full, a stamped tile is redrawn the next time that it changes.
-    pub fn update(&mut self, needed: TileSet, stamps: &[Stamp], wrap: UVec2, pool: bool, free: &mut Vec<Slot>) -> Update {
+    pub fn update(
+        &mut self,
+        needed: TileSet,
+        stamps: &[Stamp],
+        wrap: UVec2,
+        pool: bool,
+        free: &mut Vec<Slot>,
+    ) -> Update {
         let (mut signatures, mut wanted) = (vec![0u64; TILE_COUNT], TileSet::default());
         for stamp in stamps {
             for tile in stamp.footprint.cells().map(|tile| (tile + wrap) % TILES) {
@@ -111,7 +118,8 @@ impl TileCache {
         // Drawing an entity again where it already is changes nothing, but it spoils tiles that nobody needs.
         let changed = update.changed.wrapped((TILES - wrap) % TILES);
         update.stamps = (0..stamps.len()).filter(|&i| changed.touches(&stamps[i].footprint)).collect();
-        let drawn = update.stamps.iter().fold(TileSet::default(), |set, &i| set | TileSet::of(&stamps[i].footprint));
+        let drawn =
+            update.stamps.iter().fold(TileSet::default(), |set, &i| set | TileSet::of(&stamps[i].footprint));
         self.forget(drawn.wrapped(wrap) & !needed, free);
         update
     }

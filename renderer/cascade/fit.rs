@@ -106,7 +106,9 @@ fn perspective(
         let slice = slices[i];
         // Entities' shadows must not end early at the edge of their last cascade.
         let coverage = match slices.get(i + 1) {
-            Some(next) if i + 1 != input.entity_cascades(settings) => (1.1 * slice.far / next.far).max(LEAST_COVERAGE),
+            Some(next) if i + 1 != input.entity_cascades(settings) => {
+                (1.1 * slice.far / next.far).max(LEAST_COVERAGE)
+            }
             _ => 1.0,
         };
         let covers = coverage > 0.8;
@@ -121,7 +123,8 @@ fn perspective(
             let eye = input.camera.eye();
             let radius = corners.iter().map(|corner| corner.distance(eye)).fold(0.0, f64::max);
             let faces = [axes.x_axis, axes.y_axis, axes.z_axis].into_iter().flat_map(|axis| [axis, -axis]);
-            volume = Convex::cuboid(&input.receivers).clipped(faces.map(|axis| Plane::through(eye - axis * radius, axis)));
+            volume = Convex::cuboid(&input.receivers)
+                .clipped(faces.map(|axis| Plane::through(eye - axis * radius, axis)));
             diameter = 2.0 * radius;
             size = window(diameter);
         }
@@ -137,12 +140,15 @@ fn orthographic(settings: &ShadowSettings, input: &PlanInput, slabs: Vec<Convex>
     let largest = sizes.fold(DVec3::ZERO, DVec3::max);
     let seen = Aabb::of(slabs.iter().flat_map(Convex::points));
     let count = slabs.len();
-    let mut fits: Vec<_> =
-        slabs.into_iter().map(|volume| Fit { volume, size: largest.truncate(), depth: largest.length(), covers: true }).collect();
+    let mut fits: Vec<_> = slabs
+        .into_iter()
+        .map(|volume| Fit { volume, size: largest.truncate(), depth: largest.length(), covers: true })
+        .collect();
 
     if count > 1 || input.all_round {
         let reach = settings.distance.unwrap_or(8.0 * largest.length());
-        let scene = if seen.is_empty() { input.receivers } else { seen.grown(reach).intersection(&input.receivers) };
+        let scene =
+            if seen.is_empty() { input.receivers } else { seen.grown(reach).intersection(&input.receivers) };
         let size = extents(&scene, axes);
         let volume = if input.all_round { Convex::cuboid(&scene) } else { Convex::default() };
         fits[count - 1] = Fit { volume, size: size.truncate(), depth: size.length(), covers: true };

@@ -88,7 +88,8 @@ impl PlanInput<'_> {
     pub(super) fn entity_cascades(&self, settings: &ShadowSettings) -> usize {
         let near = (settings.cascades - 1).max(1);
         let chosen = settings.entity_cascades.unwrap_or(near);
-        (if self.camera.lens.projection == Projection::Orthographic { chosen.max(near) } else { chosen }) as usize
+        (if self.camera.lens.projection == Projection::Orthographic { chosen.max(near) } else { chosen })
+            as usize
     }
 }
 
@@ -182,7 +183,13 @@ impl Cascade {
                 left = left & !tiles;
                 let clip_from_world = clip_from_tiles() * tiles_from_world;
                 let scissor = rect.scaled(tile_size);
-                regions.push(Region { scissor, clip_from_world, entities: Vec::new(), tiles, tiles_from_world });
+                regions.push(Region {
+                    scissor,
+                    clip_from_world,
+                    entities: Vec::new(),
+                    tiles,
+                    tiles_from_world,
+                });
             }
         }
         regions

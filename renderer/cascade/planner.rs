@@ -9,9 +9,9 @@ use super::{
     cache::{Slot, Stamp, TileCache, Update},
     fit::{self, Fit},
     grid::{Grid, footprint},
-    target::Target,
     schedule::{self, Turn},
     splits::{Slice, Splitter},
+    target::Target,
     tiles::{Rect, TILES, TileSet},
 };
 use crate::{Aabb, Camera, Result, error::require, geometry::Convex};
@@ -106,7 +106,10 @@ impl Planner {
     /// Makes the point `new_origin` the world's origin, and keeps the cache.
     pub fn shift_origin(&mut self, new_origin: DVec3) -> Result<()> {
         require!(new_origin.is_finite(), "origin", "{new_origin} is not finite");
-        self.layers.iter_mut().flat_map(|layer| &mut layer.grid).for_each(|grid| grid.shift_origin(new_origin));
+        self.layers
+            .iter_mut()
+            .flat_map(|layer| &mut layer.grid)
+            .for_each(|grid| grid.shift_origin(new_origin));
         if let Some((camera, ..)) = &mut self.previous {
             *camera = camera.translated(-new_origin);
         }
@@ -125,7 +128,8 @@ impl Planner {
 
         let slices = self.splitter.split(&self.settings, input, cut);
         let fits = fit::fit(&self.settings, input, &slices, &axes);
-        let turns = schedule::turns(slices.len(), self.settings.update_interval, sun_speed, camera.lens.projection);
+        let turns =
+            schedule::turns(slices.len(), self.settings.update_interval, sun_speed, camera.lens.projection);
         let mut frame = Frame { input, axes, unserved: Vec::new(), may_rescale: true, cut };
         let cascades = fits.into_iter().enumerate().map(|(i, fit)| {
             let mut cascade = self.place(i, &slices[i], fit, turns[i], &mut frame);
@@ -159,12 +163,17 @@ impl Planner {
                 let ratio = (grid.size / wanted).truncate().to_array();
                 let suits = ratio.iter().all(|ratio| SIZE_TOLERANCE.contains(ratio));
                 let idle = frame.unserved.is_empty();
-                if !suits && (idle || frame.cut || std::mem::take(&mut frame.may_rescale)) { wanted } else { grid.size }
+                if !suits && (idle || frame.cut || std::mem::take(&mut frame.may_rescale)) {
+                    wanted
+                } else {
+                    grid.size
+                }
             }
             _ => wanted,
         };
 
-        let windy = slice.near < settings.wind_distance && input.entities.iter().any(|e| e.reach == EntityReach::Wind);
+        let windy = slice.near < settings.wind_distance
+            && input.entities.iter().any(|e| e.reach == EntityReach::Wind);
         let kept = kept.filter(|grid| grid.size == size && target.in_depth_range(grid));
         let (grid, kept_tiles) = match kept {
             Some(mut grid) => {
@@ -175,7 +184,10 @@ impl Planner {
                 let center = target.center(&frame.axes).unwrap_or(input.camera.eye());
                 let size = if target.fits(&frame.axes, size) { size } else { wanted };
                 layer.age = 0;
-                (Grid::new(frame.axes, size, center, settings.resolution, layer.grid.as_ref()), TileSet::default())
+                (
+                    Grid::new(frame.axes, size, center, settings.resolution, layer.grid.as_ref()),
+                    TileSet::default(),
+                )
             }
         };
         layer.cache.forget(!kept_tiles, &mut self.free_slots);
@@ -189,7 +201,11 @@ impl Planner {
         let needed = needed.fold(TileSet::default(), |all, tiles| all | tiles);
         frame.unserved = match fit.covers {
             true => Vec::new(),
-            false => frame.unserved.drain(..).flat_map(|volume| volume.without(grid.sides(margin + edge_blend))).collect(),
+            false => frame
+                .unserved
+                .drain(..)
+                .flat_map(|volume| volume.without(grid.sides(margin + edge_blend)))
+                .collect(),
         };
 
         Cascade {
@@ -217,7 +233,11 @@ impl Planner {
         let (window_from_world, wrap) = (cascade.grid.window_from_world(), cascade.grid.wrap());
         let stamp = |entity: &EntityBounds| Stamp {
             hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(entity.revision),
-            footprint: if cascade.admits(entity.reach) { footprint(&entity.bounds, &window_from_world) } else { Rect::default() },
+            footprint: if cascade.admits(entity.reach) {
+                footprint(&entity.bounds, &window_from_world)
+            } else {
+                Rect::default()
+            },
         };
         let stamps: Vec<_> = input.entities.iter().map(stamp).collect();
 
@@ -246,7 +266,8 @@ fn work(cascade: &Cascade, update: &Update, stamps: &[Stamp], tile_size: u32) ->
     let whole = |tiles: TileSet| Vec::from_iter(tiles.exact_cover().into_iter().reduce(|a, b| a.union(&b)));
     let mut entities = cascade.regions(under_entities, whole);
     for region in &mut entities {
-        region.entities = update.stamps.iter().copied().filter(|&i| !(stamped(i) & region.tiles).is_empty()).collect();
+        region.entities =
+            update.stamps.iter().copied().filter(|&i| !(stamped(i) & region.tiles).is_empty()).collect();
     }
     Work {
         restore: update.restore.iter().map(copy).collect(),

@@ -18,7 +18,9 @@ pub(super) struct Turn {
 impl Turn {
     /// Whether a cascade that has trailed the sun for `age` frames, by `lag` radians, catches up in this frame.
     pub fn comes(&self, frame: u64, age: u32, lag: f64) -> bool {
-        frame % u64::from(self.interval) == u64::from(self.phase) || age >= self.interval || lag > 2.0 * LAG_BUDGET
+        frame % u64::from(self.interval) == u64::from(self.phase)
+            || age >= self.interval
+            || lag > 2.0 * LAG_BUDGET
     }
 
     /// Whether the two ever fall on one frame.

@@ -55,7 +55,11 @@ impl From<Preset> for ShadowSettings {
 
 /// How shadows are drawn. Distances are in the scene's own units. Any setting may change between frames.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 pub struct ShadowSettings {
     /// The view depth at which shadows have faded out; `None` follows the scene's size. It never limits an
     /// orthographic view.
@@ -127,15 +131,25 @@ impl ShadowSettings {
         for (what, value, least, most) in ranges {
             require!((least..=most).contains(&value), what, "{value} is not between {least} and {most}");
         }
-        require!(self.resolution.is_multiple_of(64), "shadow resolution", "{} is not a multiple of 64", self.resolution);
+        require!(
+            self.resolution.is_multiple_of(64),
+            "shadow resolution",
+            "{} is not a multiple of 64",
+            self.resolution
+        );
         require!(self.wind_distance >= 0.0, "wind distance", "{} is not zero or more", self.wind_distance);
         if let Some(distance) = self.distance {
-            require!(distance > 0.0 && distance.is_finite(), "shadow distance", "{distance} is not a positive length");
+            require!(
+                distance > 0.0 && distance.is_finite(),
+                "shadow distance",
+                "{distance} is not a positive length"
+            );
         }
 
         let (splits, count) = (&self.splits, self.cascades as usize);
         require!(splits.len() <= count, "splits", "there are {} for {count} cascades", splits.len());
-        let rising = splits.is_sorted_by(|a, b| a < b) && splits.iter().all(|&split| split > 0.0 && split.is_finite());
+        let rising =
+            splits.is_sorted_by(|a, b| a < b) && splits.iter().all(|&split| split > 0.0 && split.is_finite());
         require!(rising, "splits", "{splits:?} must be positive and rise");
         if let (Some(&last), Some(distance)) = (splits.last(), self.distance) {
             let room = last < distance || splits.len() == count;

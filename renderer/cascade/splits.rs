@@ -24,7 +24,10 @@ pub(super) struct Slice {
 
 fn slices(near: f64, ends: &[f64], blend: f64) -> Vec<Slice> {
     let starts = std::iter::once(&near).chain(ends);
-    starts.zip(ends).map(|(&near, &far)| Slice { near, blend_from: far - blend * (far - near), far }).collect()
+    starts
+        .zip(ends)
+        .map(|(&near, &far)| Slice { near, blend_from: far - blend * (far - near), far })
+        .collect()
 }
 
 /// Holds a perspective view's range steady while the camera and the scene move a little.
@@ -50,12 +53,15 @@ impl Splitter {
     fn perspective(&mut self, settings: &ShadowSettings, input: &PlanInput) -> Vec<Slice> {
         let (count, lens) = (settings.cascades as usize, input.camera.lens);
         let visible = input.camera.visible_part(&input.receivers).span(&input.camera.beyond(0.0));
-        let nearest = visible.map(|(depth, _)| depth.max(input.nearest_receiver)).filter(|depth| depth.is_finite());
+        let nearest =
+            visible.map(|(depth, _)| depth.max(input.nearest_receiver)).filter(|depth| depth.is_finite());
 
         let mut ends = settings.splits.clone();
-        let distance = self.distance(settings, input, nearest).max(ends.last().map_or(0.0, |last| last * 1.5));
+        let distance =
+            self.distance(settings, input, nearest).max(ends.last().map_or(0.0, |last| last * 1.5));
         let floor = (distance / STEEPEST_RATIO.powi(count as i32)).max(lens.near);
-        let start = self.nearest(nearest.map(|depth| depth.max(floor)), distance).max(floor).min(distance * 0.9);
+        let start =
+            self.nearest(nearest.map(|depth| depth.max(floor)), distance).max(floor).min(distance * 0.9);
 
         let (from, rest) = (ends.last().copied().unwrap_or(start), count - ends.len());
         ends.extend((1..=rest).map(|i| i as f64 / rest as f64).map(|t| {
@@ -89,7 +95,8 @@ impl Splitter {
         // As a share of the logarithmic range.
         let mismatch = (wanted / self.nearest).ln().abs() / (distance / wanted.min(self.nearest)).ln();
         self.mismatched_for = if mismatch < 0.2 { 0 } else { self.mismatched_for + 1 };
-        if self.nearest == 0.0 || self.mismatched_for > PATIENCE || (wanted < self.nearest && mismatch > 0.5) {
+        if self.nearest == 0.0 || self.mismatched_for > PATIENCE || (wanted < self.nearest && mismatch > 0.5)
+        {
             (self.nearest, self.mismatched_for) = (wanted, 0);
         }
         self.nearest
@@ -104,7 +111,8 @@ fn orthographic(count: usize, input: &PlanInput) -> Vec<Slice> {
     // A floor seen from straight above has no depth at all.
     let pad = 1e-3 * camera.lens.top_left.distance(camera.lens.bottom_right);
     let (near, far) = (near - pad, far + pad);
-    let ends: Vec<_> = (1..=count).map(|i| near + (far - near) * i.min(near_count) as f64 / near_count as f64).collect();
+    let ends: Vec<_> =
+        (1..=count).map(|i| near + (far - near) * i.min(near_count) as f64 / near_count as f64).collect();
     let mut slices = slices(near, &ends, ORTHOGRAPHIC_BLEND);
     slices[near_count - 1..].iter_mut().for_each(|slice| slice.blend_from = slice.far - pad / 2.0);
     slices

@@ -31,7 +31,13 @@ pub(super) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(settings: &ShadowSettings, input: &PlanInput, fit: &'a Fit, volumes: &'a [Convex], axes: &DMat3) -> Self {
+    pub fn new(
+        settings: &ShadowSettings,
+        input: &PlanInput,
+        fit: &'a Fit,
+        volumes: &'a [Convex],
+        axes: &DMat3,
+    ) -> Self {
         let kernel_texels = if settings.filter == Filter::Smooth { 5.0 } else { 3.0 };
         let mut target = Self {
             fit,
@@ -54,7 +60,11 @@ impl<'a> Target<'a> {
     /// Along the light's axes: the receivers to centre on in x and y, and everything with a depth to keep in z.
     fn bounds(&self, axes: &DMat3) -> Aabb {
         let all = self.volumes.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)));
-        let mut bounds = if self.fit.covers || self.fit.volume.is_empty() { all } else { light_bounds(&self.fit.volume, axes) };
+        let mut bounds = if self.fit.covers || self.fit.volume.is_empty() {
+            all
+        } else {
+            light_bounds(&self.fit.volume, axes)
+        };
         if !all.is_empty() {
             bounds.min.z = all.min.z.min(light_bounds(&Convex::cuboid(&self.casters), axes).min.z);
             bounds.max.z = all.max.z;
@@ -86,7 +96,9 @@ impl<'a> Target<'a> {
     pub fn size(&self, axes: &DMat3) -> DVec3 {
         let least = self.least_size(axes);
         let window = self.padded(self.fit.size).max(least.truncate());
-        window.extend((DEPTH_ROOM * self.fit.depth).max(1.5 * least.z).max(window.max_element())).map(quantize)
+        window
+            .extend((DEPTH_ROOM * self.fit.depth).max(1.5 * least.z).max(window.max_element()))
+            .map(quantize)
     }
 
     /// Whether a grid of this size could be placed to hold all that it must.

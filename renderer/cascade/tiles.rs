@@ -23,7 +23,6 @@ impl Rect {
     fn row_bits(&self) -> u32 {
         ((1u64 << self.max.x) - (1u64 << self.min.x)) as u32
     }
-
 }
 
 /// A set of a layer's tiles.
@@ -46,13 +45,19 @@ impl TileSet {
             let rows = Rect::touched(a.min(b) - margin, a.max(b) + margin);
             for row in rows.min.y..rows.max.y {
                 let band = [f64::from(row) - margin.y, f64::from(row + 1) + margin.y];
-                let along = if a.y == b.y { [0.0, 1.0] } else { band.map(|y| ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0)) };
+                let along = if a.y == b.y {
+                    [0.0, 1.0]
+                } else {
+                    band.map(|y| ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0))
+                };
                 let [from, to] = along.map(|t| a.x + t * (b.x - a.x));
                 let span = &mut spans[row as usize];
                 *span = (span.0.min(from.min(to)), span.1.max(from.max(to)));
             }
         }
-        Self(spans.map(|(min, max)| Rect::touched(DVec2::splat(min - margin.x), DVec2::splat(max + margin.x)).row_bits()))
+        Self(spans.map(|(min, max)| {
+            Rect::touched(DVec2::splat(min - margin.x), DVec2::splat(max + margin.x)).row_bits()
+        }))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -157,7 +162,8 @@ mod tests {
     #[test]
     fn covers_hold_the_whole_set() {
         let mut rng = fastrand::Rng::with_seed(2);
-        let union = |rects: &[Rect]| rects.iter().fold(TileSet::default(), |set, rect| set | TileSet::of(rect));
+        let union =
+            |rects: &[Rect]| rects.iter().fold(TileSet::default(), |set, rect| set | TileSet::of(rect));
         for _ in 0..100 {
             let set = TileSet(std::array::from_fn(|_| rng.u32(..) & rng.u32(..) | 0xff << rng.u32(..24)));
             let exact = set.exact_cover();
@@ -174,7 +180,8 @@ mod tests {
             let [a, b, c] = [(); 3].map(|()| DVec2::new(rng.f64(), rng.f64()) * 60.0 - 14.0);
             let set = TileSet::covering([[a, b], [b, c], [c, a]].into_iter(), DVec2::splat(0.2));
             for _ in 0..200 {
-                let point = a.lerp(b, rng.f64()).lerp(c, rng.f64()) + DVec2::new(rng.f64(), rng.f64()) * 0.4 - 0.2;
+                let point =
+                    a.lerp(b, rng.f64()).lerp(c, rng.f64()) + DVec2::new(rng.f64(), rng.f64()) * 0.4 - 0.2;
                 assert!(Rect::touched(point, point).cells().all(|tile| set.contains(tile)));
             }
         }

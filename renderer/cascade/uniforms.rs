@@ -79,13 +79,20 @@ impl Plan {
         uniforms
     }
 
-    fn cascade_uniforms(&self, cascade: &Cascade, finer: &Cascade, origin: DVec3, origin_depth: f64) -> CascadeUniforms {
+    fn cascade_uniforms(
+        &self,
+        cascade: &Cascade,
+        finer: &Cascade,
+        origin: DVec3,
+        origin_depth: f64,
+    ) -> CascadeUniforms {
         let settings = &self.settings;
         let (half, tile_size) = (f64::from(settings.resolution / 2), f64::from(settings.tile_size()));
         let texel_from_position = DAffine3::from_scale(DVec3::new(half, half, 1.0))
             * cascade.clip_from_world()
             * DAffine3::from_translation(origin);
-        let depth_step = if settings.filter == Filter::Soft { 2f64.powi(-20) } else { 1.0 / f64::from(u16::MAX) };
+        let depth_step =
+            if settings.filter == Filter::Soft { 2f64.powi(-20) } else { 1.0 / f64::from(u16::MAX) };
         let lift = cascade.caster_tolerance() + LIFT_TEXELS * cascade.texel_size.element_product().sqrt();
         CascadeUniforms {
             texel_from_position: crate::geometry::rows(&texel_from_position),

@@ -39,4 +39,3 @@ impl Rect {
         (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| UVec2::new(x, y)))
     }
 }
-

@@ -25,13 +25,24 @@ pub struct BufferSlice {
 }
 
 impl Buffer {
-    pub(crate) fn new(gpu: &Gpu, name: &str, size: u64, usage: vk::BufferUsageFlags, location: MemoryLocation) -> Result<Self> {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        name: &str,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self> {
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the buffer is new, and gets memory that meets its requirements.
         unsafe {
             let buffer = gpu.own(gpu.device.create_buffer(&info, None)?, name);
-            let memory = gpu.allocate(name, gpu.device.get_buffer_memory_requirements(buffer.raw), location, true)?;
-            gpu.device.bind_buffer_memory(buffer.raw, memory.allocation.memory(), memory.allocation.offset())?;
+            let memory =
+                gpu.allocate(name, gpu.device.get_buffer_memory_requirements(buffer.raw), location, true)?;
+            gpu.device.bind_buffer_memory(
+                buffer.raw,
+                memory.allocation.memory(),
+                memory.allocation.offset(),
+            )?;
             Ok(Self { buffer, memory, size })
         }
     }

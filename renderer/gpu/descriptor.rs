@@ -24,11 +24,17 @@ pub struct Sampler {
 
 impl Sampler {
     /// Unfiltered, and repeating. Shadow maps are read with this.
-    pub const NEAREST: Self =
-        Self { magnify: vk::Filter::NEAREST, minify: vk::Filter::NEAREST, wrap: [vk::SamplerAddressMode::REPEAT; 2] };
+    pub const NEAREST: Self = Self {
+        magnify: vk::Filter::NEAREST,
+        minify: vk::Filter::NEAREST,
+        wrap: [vk::SamplerAddressMode::REPEAT; 2],
+    };
     /// Filtered, and clamped.
-    pub const LINEAR: Self =
-        Self { magnify: vk::Filter::LINEAR, minify: vk::Filter::NEAREST, wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2] };
+    pub const LINEAR: Self = Self {
+        magnify: vk::Filter::LINEAR,
+        minify: vk::Filter::NEAREST,
+        wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2],
+    };
 
     fn create(&self, gpu: &Gpu) -> Result<Owned<vk::Sampler>> {
         let trilinear = self.minify == vk::Filter::LINEAR;
@@ -37,7 +43,11 @@ impl Sampler {
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(self.magnify)
             .min_filter(if trilinear { self.minify } else { self.magnify })
-            .mipmap_mode(if trilinear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
+            .mipmap_mode(if trilinear {
+                vk::SamplerMipmapMode::LINEAR
+            } else {
+                vk::SamplerMipmapMode::NEAREST
+            })
             .address_mode_u(self.wrap[0])
             .address_mode_v(self.wrap[1])
             .anisotropy_enable(gpu.anisotropy && hardware && trilinear && self.magnify == vk::Filter::LINEAR)
@@ -114,15 +124,21 @@ impl Descriptors {
 
     /// # Safety
     /// The bindings are live, and match the layout.
-    pub unsafe fn write(&mut self, layout: vk::DescriptorSetLayout, bindings: &[Binding]) -> Result<vk::DescriptorSet> {
+    pub unsafe fn write(
+        &mut self,
+        layout: vk::DescriptorSetLayout,
+        bindings: &[Binding],
+    ) -> Result<vk::DescriptorSet> {
         let layouts = [layout];
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool()?).set_layouts(&layouts);
+        let info =
+            vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool()?).set_layouts(&layouts);
         // SAFETY: the pool has room.
         let set = unsafe { self.gpu.device.allocate_descriptor_sets(&info) }?[0];
 
         let mut infos = Vec::with_capacity(bindings.len());
         for binding in bindings {
-            let (mut buffer, mut image) = (vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default());
+            let (mut buffer, mut image) =
+                (vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default());
             let kind = match *binding {
                 Binding::Uniform(slice) => {
                     buffer = buffer.buffer(slice.buffer).offset(slice.offset).range(slice.size);
@@ -141,7 +157,10 @@ impl Descriptors {
             infos.push((kind, [buffer], [image]));
         }
         let writes = infos.iter().zip(0..).map(|((kind, buffer, image), index)| {
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(kind.descriptor_type());
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(index)
+                .descriptor_type(kind.descriptor_type());
             if *kind == BindingKind::Uniform { write.buffer_info(buffer) } else { write.image_info(image) }
         });
         // SAFETY: the set is new, and the caller vouches for the bindings.
@@ -154,11 +173,19 @@ impl Descriptors {
         let (pools, index) = (&mut self.pools[self.slot], (self.sets_used / SETS_PER_POOL) as usize);
         if index == pools.len() {
             let sizes = [BindingKind::Uniform, BindingKind::Sampled, BindingKind::Storage].map(|kind| {
-                vk::DescriptorPoolSize { ty: kind.descriptor_type(), descriptor_count: SETS_PER_POOL * DESCRIPTORS_PER_SET }
+                vk::DescriptorPoolSize {
+                    ty: kind.descriptor_type(),
+                    descriptor_count: SETS_PER_POOL * DESCRIPTORS_PER_SET,
+                }
             });
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: a plain creation.
-            pools.push(self.gpu.own(unsafe { self.gpu.device.create_descriptor_pool(&info, None) }?, "frame descriptors"));
+            pools.push(
+                self.gpu.own(
+                    unsafe { self.gpu.device.create_descriptor_pool(&info, None) }?,
+                    "frame descriptors",
+                ),
+            );
         }
         self.sets_used += 1;
         Ok(pools[index].raw)

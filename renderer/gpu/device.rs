@@ -25,7 +25,10 @@ impl Requirements {
 
     /// The core features to enable. Enable `sampler_anisotropy` too for sharper textures.
     pub fn features() -> vk::PhysicalDeviceFeatures {
-        vk::PhysicalDeviceFeatures::default().depth_clamp(true).multi_draw_indirect(true).draw_indirect_first_instance(true)
+        vk::PhysicalDeviceFeatures::default()
+            .depth_clamp(true)
+            .multi_draw_indirect(true)
+            .draw_indirect_first_instance(true)
     }
 
     /// The Vulkan 1.3 features to enable.
@@ -34,7 +37,11 @@ impl Requirements {
     }
 
     /// Names what is missing from a device's version and features.
-    pub fn check(version: u32, core: &vk::PhysicalDeviceFeatures, v13: &vk::PhysicalDeviceVulkan13Features) -> Result<()> {
+    pub fn check(
+        version: u32,
+        core: &vk::PhysicalDeviceFeatures,
+        v13: &vk::PhysicalDeviceVulkan13Features,
+    ) -> Result<()> {
         let needs = [
             ("Vulkan 1.3", (version >= Self::API_VERSION).into()),
             ("depthClamp", core.depth_clamp),
@@ -43,7 +50,8 @@ impl Requirements {
             ("dynamicRendering", v13.dynamic_rendering),
             ("synchronization2", v13.synchronization2),
         ];
-        let missing: Vec<_> = needs.iter().filter(|(_, has)| *has == vk::FALSE).map(|(name, _)| *name).collect();
+        let missing: Vec<_> =
+            needs.iter().filter(|(_, has)| *has == vk::FALSE).map(|(name, _)| *name).collect();
         match missing[..] {
             [] => Ok(()),
             _ => Err(Error::Unsupported(format!("the device lacks {}", missing.join(", ")))),
@@ -73,11 +81,18 @@ pub struct GpuDesc<'a> {
     pub allocator: Option<Arc<Mutex<Allocator>>>,
     /// A pipeline cache to use, or null.
     pub pipeline_cache: vk::PipelineCache,
+    /// Anything that keeps the device alive. It is dropped after Heliodon's last object.
+    pub owner: Option<Arc<dyn Send + Sync>>,
 }
 
 impl<'a> GpuDesc<'a> {
     /// A device that was created with just the [`Requirements`], and has two frames in flight.
-    pub fn new(instance: &'a ash::Instance, physical_device: vk::PhysicalDevice, device: &'a ash::Device, queue_family: u32) -> Self {
+    pub fn new(
+        instance: &'a ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &'a ash::Device,
+        queue_family: u32,
+    ) -> Self {
         Self {
             instance,
             physical_device,
@@ -89,6 +104,7 @@ impl<'a> GpuDesc<'a> {
             frames_in_flight: 2,
             allocator: None,
             pipeline_cache: vk::PipelineCache::null(),
+            owner: None,
         }
     }
 }
@@ -112,6 +128,8 @@ pub struct Shared {
     bytes: AtomicU64,
     limit: AtomicU64,
     allocations: AtomicU64,
+    /// Last, so that it outlives the allocator.
+    _owner: Option<Arc<dyn Send + Sync>>,
 }
 
 impl std::ops::Deref for Gpu {
@@ -129,7 +147,11 @@ impl Gpu {
     /// - Whatever is made from it is dropped only once the GPU has finished the frames that it recorded.
     pub unsafe fn new(desc: GpuDesc) -> Result<Self> {
         let GpuDesc { instance, physical_device, device, frames_in_flight, .. } = desc;
-        require!((1..=8).contains(&frames_in_flight), "frames in flight", "{frames_in_flight} is not between 1 and 8");
+        require!(
+            (1..=8).contains(&frames_in_flight),
+            "frames in flight",
+            "{frames_in_flight} is not between 1 and 8"
+        );
         // SAFETY: the caller vouches for the handles.
         let (properties, families) = unsafe {
             (
@@ -144,14 +166,17 @@ impl Gpu {
 
         let allocator = match desc.allocator {
             Some(lent) => lent,
-            None => Arc::new(Mutex::new(Allocator::new(&AllocatorCreateDesc {
-                instance: instance.clone(),
-                device: device.clone(),
-                physical_device,
-                debug_settings: Default::default(),
-                buffer_device_address: false,
-                allocation_sizes: AllocationSizes::new(128 << 20, 32 << 20),
-            }).map_err(|error| allocation_error(error, "the allocator"))?)),
+            None => Arc::new(Mutex::new(
+                Allocator::new(&AllocatorCreateDesc {
+                    instance: instance.clone(),
+                    device: device.clone(),
+                    physical_device,
+                    debug_settings: Default::default(),
+                    buffer_device_address: false,
+                    allocation_sizes: AllocationSizes::new(128 << 20, 32 << 20),
+                })
+                .map_err(|error| allocation_error(error, "the allocator"))?,
+            )),
         };
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
@@ -167,6 +192,7 @@ impl Gpu {
             bytes: 0.into(),
             limit: u64::MAX.into(),
             allocations: 0.into(),
+            _owner: desc.owner,
         })))
     }
 
@@ -200,7 +226,13 @@ impl Gpu {
         self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn allocate(&self, name: &str, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Memory> {
+    pub(super) fn allocate(
+        &self,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Memory> {
         let what = format!("{name} ({:.1} MiB)", requirements.size as f64 / f64::from(1 << 20));
         if self.memory_in_use() + requirements.size > self.limit.load(Relaxed) {
             return Err(Error::OutOfMemory(what));
@@ -213,14 +245,23 @@ impl Gpu {
         Ok(Memory { gpu: self.clone(), allocation })
     }
 
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Takes charge of an object just created on this device, and names it.
     pub(crate) fn own<T: Destroy>(&self, handle: T, name: &str) -> Owned<T> {
+        self.set_name(handle, name);
+        Owned { gpu: self.clone(), raw: handle }
+    }
+
+    /// Names an object just created on this device.
+    pub(crate) fn set_name(&self, handle: impl vk::Handle, name: &str) {
         if let (Some(debug_utils), Ok(name)) = (&self.debug_utils, CString::new(name)) {
             let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
             // SAFETY: the object is live, and no other thread has it yet. A failure only loses the name.
             let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
         }
-        Owned { gpu: self.clone(), raw: handle }
     }
 }
 
@@ -248,7 +289,7 @@ impl Drop for Memory {
 
 /// A Vulkan object that is destroyed with this value, which must outlast the GPU's use of it.
 pub(crate) struct Owned<T: Destroy> {
-    gpu: Gpu,
+    pub gpu: Gpu,
     pub raw: T,
 }
 

@@ -30,10 +30,12 @@ impl ImageDesc {
 
     pub(crate) fn aspect(&self) -> vk::ImageAspectFlags {
         match self.format {
-            vk::Format::D16_UNORM | vk::Format::X8_D24_UNORM_PACK32 | vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
-            vk::Format::D16_UNORM_S8_UINT | vk::Format::D24_UNORM_S8_UINT | vk::Format::D32_SFLOAT_S8_UINT => {
-                vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL
+            vk::Format::D16_UNORM | vk::Format::X8_D24_UNORM_PACK32 | vk::Format::D32_SFLOAT => {
+                vk::ImageAspectFlags::DEPTH
             }
+            vk::Format::D16_UNORM_S8_UINT
+            | vk::Format::D24_UNORM_S8_UINT
+            | vk::Format::D32_SFLOAT_S8_UINT => vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL,
             _ => vk::ImageAspectFlags::COLOR,
         }
     }
@@ -74,7 +76,11 @@ impl Image {
             let image = gpu.own(gpu.device.create_image(&info, None)?, name);
             let requirements = gpu.device.get_image_memory_requirements(image.raw);
             let memory = gpu.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
-            gpu.device.bind_image_memory(image.raw, memory.allocation.memory(), memory.allocation.offset())?;
+            gpu.device.bind_image_memory(
+                image.raw,
+                memory.allocation.memory(),
+                memory.allocation.offset(),
+            )?;
             (image, memory)
         };
         let view = |kind, layers, name: &str| -> Result<_> {
@@ -102,14 +108,24 @@ fn check_support(gpu: &Gpu, name: &str, info: &vk::ImageCreateInfo) -> Result<()
     let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, samples, .. } = *info;
     // SAFETY: a query of a live device.
     let limits = unsafe {
-        gpu.instance.get_physical_device_image_format_properties(gpu.physical_device, format, image_type, tiling, usage, flags)
+        gpu.instance.get_physical_device_image_format_properties(
+            gpu.physical_device,
+            format,
+            image_type,
+            tiling,
+            usage,
+            flags,
+        )
     };
     let why = match limits {
         Err(_) => format!("it doesn't support {format:?} for {usage:?}"),
         Ok(vk::ImageFormatProperties { max_extent: max, .. })
             if !(1..=max.width).contains(&extent.width) || !(1..=max.height).contains(&extent.height) =>
         {
-            format!("its size, {}x{}, is not between 1x1 and {}x{}", extent.width, extent.height, max.width, max.height)
+            format!(
+                "its size, {}x{}, is not between 1x1 and {}x{}",
+                extent.width, extent.height, max.width, max.height
+            )
         }
         Ok(limits) if !(1..=limits.max_array_layers).contains(&info.array_layers) => {
             format!("{} layers are not between 1 and {}", info.array_layers, limits.max_array_layers)

@@ -97,7 +97,11 @@ pub struct PipelineDesc {
 
 impl PipelineDesc {
     /// Triangles with no vertex buffer, depth test or blending.
-    pub const fn new(first: Shader, fragment: Option<Shader>, sets: &'static [&'static [BindingKind]]) -> Self {
+    pub const fn new(
+        first: Shader,
+        fragment: Option<Shader>,
+        sets: &'static [&'static [BindingKind]],
+    ) -> Self {
         Self {
             first,
             fragment,
@@ -142,10 +146,14 @@ impl Pipelines {
 
     pub fn set_layout(&mut self, kinds: &'static [BindingKind]) -> Result<vk::DescriptorSetLayout> {
         if !self.set_layouts.contains_key(kinds) {
-            let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
+            let stages =
+                vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
             let binding = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
-            let bindings: Vec<_> =
-                kinds.iter().zip(0..).map(|(kind, i)| binding.binding(i).descriptor_type(kind.descriptor_type())).collect();
+            let bindings: Vec<_> = kinds
+                .iter()
+                .zip(0..)
+                .map(|(kind, i)| binding.binding(i).descriptor_type(kind.descriptor_type()))
+                .collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             // SAFETY: a plain creation.
             let layout = unsafe { self.gpu.device.create_descriptor_set_layout(&info, None) }?;
@@ -160,7 +168,12 @@ impl Pipelines {
         let key = (*desc, attachments);
         if !self.pipelines.contains_key(&key) {
             profiling::scope!("create pipeline");
-            let name = format!("{} {} {:?}", desc.first.name, desc.fragment.map_or("", |shader| shader.name), desc.constants);
+            let name = format!(
+                "{} {} {:?}",
+                desc.first.name,
+                desc.fragment.map_or("", |shader| shader.name),
+                desc.constants
+            );
             let sets = desc.sets.iter().map(|kinds| self.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
             // SAFETY: the set layouts are live, and the caller vouches for the shaders.
@@ -171,24 +184,38 @@ impl Pipelines {
             }
         }
         let (pipeline, layout) = &self.pipelines[&key];
-        let bind_point = if desc.compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
+        let bind_point =
+            if desc.compute { vk::PipelineBindPoint::COMPUTE } else { vk::PipelineBindPoint::GRAPHICS };
         Ok(Pipeline { raw: pipeline.raw, layout: layout.raw, bind_point, sets: desc.sets })
     }
 }
 
 /// # Safety
 /// As for [`Pipelines::get`].
-unsafe fn create(gpu: &Gpu, desc: &PipelineDesc, attachments: Attachments, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
+unsafe fn create(
+    gpu: &Gpu,
+    desc: &PipelineDesc,
+    attachments: Attachments,
+    layout: vk::PipelineLayout,
+) -> Result<vk::Pipeline> {
     let module = |shader: &Shader| -> Result<_> {
         let code = ash::util::read_spv(&mut std::io::Cursor::new(shader.spirv))
             .map_err(|error| Error::Invalid { what: "shader", why: format!("{}: {error}", shader.name) })?;
         // SAFETY: the caller vouches for the code.
-        let module = unsafe { gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None) }?;
+        let module = unsafe {
+            gpu.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)
+        }?;
         Ok(gpu.own(module, shader.name))
     };
-    let modules = [Some(desc.first), desc.fragment].iter().flatten().map(module).collect::<Result<Vec<_>>>()?;
-    let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 });
-    let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&desc.constants));
+    let modules =
+        [Some(desc.first), desc.fragment].iter().flatten().map(module).collect::<Result<Vec<_>>>()?;
+    let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|id| vk::SpecializationMapEntry {
+        constant_id: id,
+        offset: 4 * id,
+        size: 4,
+    });
+    let constants =
+        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&desc.constants));
     let stage = vk::PipelineShaderStageCreateInfo::default().name(c"main").specialization_info(&constants);
     if desc.compute {
         let stage = stage.stage(vk::ShaderStageFlags::COMPUTE).module(modules[0].raw);
@@ -199,13 +226,20 @@ unsafe fn create(gpu: &Gpu, desc: &PipelineDesc, attachments: Attachments, layou
     }
 
     let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
-    let stages: Vec<_> = modules.iter().zip(kinds).map(|(module, kind)| stage.stage(kind).module(module.raw)).collect();
+    let stages: Vec<_> =
+        modules.iter().zip(kinds).map(|(module, kind)| stage.stage(kind).module(module.raw)).collect();
     let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
     for (buffer, binding) in desc.buffers.iter().zip(0..) {
-        let input_rate = if buffer.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
+        let input_rate =
+            if buffer.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
         bindings.push(vk::VertexInputBindingDescription { binding, stride: buffer.stride, input_rate });
         for &(format, offset) in buffer.attributes {
-            attributes.push(vk::VertexInputAttributeDescription { location: attributes.len() as u32, binding, format, offset });
+            attributes.push(vk::VertexInputAttributeDescription {
+                location: attributes.len() as u32,
+                binding,
+                format,
+                offset,
+            });
         }
     }
     let input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -213,7 +247,9 @@ unsafe fn create(gpu: &Gpu, desc: &PipelineDesc, attachments: Attachments, layou
         .vertex_attribute_descriptions(&attributes);
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(desc.topology);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-    let raster = vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(desc.depth_clamp).line_width(1.0);
+    let raster = vk::PipelineRasterizationStateCreateInfo::default()
+        .depth_clamp_enable(desc.depth_clamp)
+        .line_width(1.0);
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(attachments.samples));
     let depth = vk::PipelineDepthStencilStateCreateInfo::default();
@@ -224,8 +260,12 @@ unsafe fn create(gpu: &Gpu, desc: &PipelineDesc, attachments: Attachments, layou
     };
     let blends = attachments.color.map(|_| blend_state(desc.blend));
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
-    let dynamic =
-        [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE, vk::DynamicState::FRONT_FACE];
+    let dynamic = [
+        vk::DynamicState::VIEWPORT,
+        vk::DynamicState::SCISSOR,
+        vk::DynamicState::CULL_MODE,
+        vk::DynamicState::FRONT_FACE,
+    ];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
         .color_attachment_formats(attachments.color.as_slice())

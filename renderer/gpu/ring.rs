@@ -40,7 +40,10 @@ impl UploadRing {
             Some(index) => index,
             None => {
                 let capacity = (size + size / 4).next_multiple_of(SMALLEST_CHUNK).max(SMALLEST_CHUNK);
-                let usage = Usage::TRANSFER_SRC | Usage::UNIFORM_BUFFER | Usage::VERTEX_BUFFER | Usage::INDIRECT_BUFFER;
+                let usage = Usage::TRANSFER_SRC
+                    | Usage::UNIFORM_BUFFER
+                    | Usage::VERTEX_BUFFER
+                    | Usage::INDIRECT_BUFFER;
                 let buffer = Buffer::new(gpu, "upload ring", capacity, usage, MemoryLocation::CpuToGpu)?;
                 let index = self.chunks.partition_point(|chunk| chunk.buffer.whole().size <= capacity);
                 self.chunks.insert(index, Chunk { buffer, used: 0, idle: 0 });
@@ -49,7 +52,8 @@ impl UploadRing {
         };
         let chunk = &mut self.chunks[index];
         let slice = BufferSlice { offset: chunk.used, size, ..chunk.buffer.whole() };
-        chunk.used += size.next_multiple_of(gpu.properties.limits.min_uniform_buffer_offset_alignment.max(16));
+        chunk.used +=
+            size.next_multiple_of(gpu.properties.limits.min_uniform_buffer_offset_alignment.max(16));
         Ok((slice, &mut chunk.buffer.mapped()[slice.offset as usize..][..len]))
     }
 }

@@ -1,6 +1,9 @@
 //! The ways in which a pass can use a resource.
 
-use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, ImageUsageFlags as Usage, PipelineStageFlags2 as Stage};
+use ash::vk::{
+    self, AccessFlags2 as Flags, ImageLayout as Layout, ImageUsageFlags as Usage,
+    PipelineStageFlags2 as Stage,
+};
 
 /// One use of an image or buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,18 +66,34 @@ impl Access {
                 Layout::SHADER_READ_ONLY_OPTIMAL,
                 Usage::SAMPLED,
             ),
-            Self::Storage => (Stage::COMPUTE_SHADER, none, Flags::SHADER_STORAGE_WRITE, Layout::GENERAL, Usage::STORAGE),
-            Self::CopySource => {
-                (Stage::ALL_TRANSFER, Flags::TRANSFER_READ, none, Layout::TRANSFER_SRC_OPTIMAL, Usage::TRANSFER_SRC)
+            Self::Storage => {
+                (Stage::COMPUTE_SHADER, none, Flags::SHADER_STORAGE_WRITE, Layout::GENERAL, Usage::STORAGE)
             }
-            Self::CopyDestination => {
-                (Stage::ALL_TRANSFER, none, Flags::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL, Usage::TRANSFER_DST)
-            }
-            Self::Geometry => {
-                (Stage::VERTEX_INPUT, Flags::VERTEX_ATTRIBUTE_READ | Flags::INDEX_READ, none, Layout::GENERAL, Usage::empty())
-            }
+            Self::CopySource => (
+                Stage::ALL_TRANSFER,
+                Flags::TRANSFER_READ,
+                none,
+                Layout::TRANSFER_SRC_OPTIMAL,
+                Usage::TRANSFER_SRC,
+            ),
+            Self::CopyDestination => (
+                Stage::ALL_TRANSFER,
+                none,
+                Flags::TRANSFER_WRITE,
+                Layout::TRANSFER_DST_OPTIMAL,
+                Usage::TRANSFER_DST,
+            ),
+            Self::Geometry => (
+                Stage::VERTEX_INPUT,
+                Flags::VERTEX_ATTRIBUTE_READ | Flags::INDEX_READ,
+                none,
+                Layout::GENERAL,
+                Usage::empty(),
+            ),
             Self::Host => (Stage::HOST, Flags::HOST_READ, none, Layout::GENERAL, Usage::empty()),
-            Self::External(layout) => (Stage::ALL_COMMANDS, Flags::MEMORY_READ, Flags::MEMORY_WRITE, layout, Usage::empty()),
+            Self::External(layout) => {
+                (Stage::ALL_COMMANDS, Flags::MEMORY_READ, Flags::MEMORY_WRITE, layout, Usage::empty())
+            }
         };
         AccessInfo { stages, reads, writes, layout, usage }
     }

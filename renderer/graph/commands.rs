@@ -4,7 +4,9 @@ use ash::vk;
 use bytemuck::Pod;
 use glam::{UVec2, UVec3};
 
-use super::{Binding, BufferSlice, Executor, ImageDesc, ImageHandle, PipelineDesc, clear_value, resource::Backing};
+use super::{
+    Binding, BufferSlice, Executor, ImageDesc, ImageHandle, PipelineDesc, clear_value, resource::Backing,
+};
 use crate::{
     Error, Rect, Result,
     gpu::{Attachments, Pipeline},
@@ -25,7 +27,10 @@ pub struct Commands<'a> {
 
 pub(super) fn rect_2d(rect: &Rect) -> vk::Rect2D {
     let (offset, size) = (rect.min.as_ivec2(), rect.size());
-    vk::Rect2D { offset: vk::Offset2D { x: offset.x, y: offset.y }, extent: vk::Extent2D { width: size.x, height: size.y } }
+    vk::Rect2D {
+        offset: vk::Offset2D { x: offset.x, y: offset.y },
+        extent: vk::Extent2D { width: size.x, height: size.y },
+    }
 }
 
 fn offset_3d(offset: UVec2) -> vk::Offset3D {
@@ -125,12 +130,20 @@ impl<'a> Commands<'a> {
     /// See [`Commands`].
     pub unsafe fn bind(&mut self, set: u32, bindings: &[Binding]) -> Result<()> {
         let pipeline = self.pipeline.filter(|pipeline| (set as usize) < pipeline.sets.len());
-        let pipeline = pipeline.ok_or_else(|| Error::Graph(format!("no pipeline with a set {set} is bound")))?;
+        let pipeline =
+            pipeline.ok_or_else(|| Error::Graph(format!("no pipeline with a set {set} is bound")))?;
         let layout = self.executor.pipelines.set_layout(pipeline.sets[set as usize])?;
         // SAFETY: as the caller vouches.
         unsafe {
             let sets = [self.executor.descriptors.write(layout, bindings)?];
-            self.device().cmd_bind_descriptor_sets(self.raw, pipeline.bind_point, pipeline.layout, set, &sets, &[]);
+            self.device().cmd_bind_descriptor_sets(
+                self.raw,
+                pipeline.bind_point,
+                pipeline.layout,
+                set,
+                &sets,
+                &[],
+            );
         }
         Ok(())
     }
@@ -153,7 +166,12 @@ impl<'a> Commands<'a> {
     ///
     /// # Safety
     /// See [`Commands`].
-    pub unsafe fn dispatch(&mut self, desc: &PipelineDesc, bindings: &[Binding], groups: UVec3) -> Result<()> {
+    pub unsafe fn dispatch(
+        &mut self,
+        desc: &PipelineDesc,
+        bindings: &[Binding],
+        groups: UVec3,
+    ) -> Result<()> {
         // SAFETY: as the caller vouches.
         unsafe {
             self.pipeline(desc)?;
@@ -165,25 +183,44 @@ impl<'a> Commands<'a> {
 
     /// Draws `VkDrawIndexedIndirectCommand`s. `geometry` holds the 32-bit indices and is vertex buffer 0;
     /// `instances` is vertex buffer 1.
-    pub(crate) unsafe fn draw_indirect(&self, geometry: vk::Buffer, instances: BufferSlice, draws: BufferSlice) {
+    pub(crate) unsafe fn draw_indirect(
+        &self,
+        geometry: vk::Buffer,
+        instances: BufferSlice,
+        draws: BufferSlice,
+    ) {
         const STRIDE: u64 = size_of::<vk::DrawIndexedIndirectCommand>() as u64;
         let most = u64::from(self.executor.gpu.properties.limits.max_draw_indirect_count) * STRIDE;
         // SAFETY: as the caller vouches.
         unsafe {
-            self.device().cmd_bind_vertex_buffers(self.raw, 0, &[geometry, instances.buffer], &[0, instances.offset]);
+            self.device().cmd_bind_vertex_buffers(
+                self.raw,
+                0,
+                &[geometry, instances.buffer],
+                &[0, instances.offset],
+            );
             self.device().cmd_bind_index_buffer(self.raw, geometry, 0, vk::IndexType::UINT32);
             for start in (0..draws.size).step_by(most as usize) {
                 let count = (draws.size - start).min(most) / STRIDE;
-                self.device().cmd_draw_indexed_indirect(self.raw, draws.buffer, draws.offset + start, count as u32, STRIDE as u32);
+                self.device().cmd_draw_indexed_indirect(
+                    self.raw,
+                    draws.buffer,
+                    draws.offset + start,
+                    count as u32,
+                    STRIDE as u32,
+                );
             }
         }
     }
 
     /// Clears parts of the pass's only attachment.
     pub(crate) unsafe fn clear_rects(&self, rects: impl Iterator<Item = Rect>, value: [f32; 4]) {
-        let rects: Vec<_> = rects.map(|rect| vk::ClearRect::default().rect(rect_2d(&rect)).layer_count(1)).collect();
+        let rects: Vec<_> =
+            rects.map(|rect| vk::ClearRect::default().rect(rect_2d(&rect)).layer_count(1)).collect();
         if let Some(target) = self.target.filter(|_| !rects.is_empty()) {
-            let clear = vk::ClearAttachment::default().aspect_mask(target.aspect()).clear_value(clear_value(&target, value));
+            let clear = vk::ClearAttachment::default()
+                .aspect_mask(target.aspect())
+                .clear_value(clear_value(&target, value));
             // SAFETY: as the caller vouches.
             unsafe { self.device().cmd_clear_attachments(self.raw, &[clear], &rects) };
         }
@@ -196,8 +233,16 @@ impl<'a> Commands<'a> {
         // SAFETY: as the caller vouches; `clear_value` filled the member that is read.
         unsafe {
             match image.desc.aspect() {
-                vk::ImageAspectFlags::COLOR => self.device().cmd_clear_color_image(self.raw, raw, layout, &value.color, &range),
-                _ => self.device().cmd_clear_depth_stencil_image(self.raw, raw, layout, &value.depth_stencil, &range),
+                vk::ImageAspectFlags::COLOR => {
+                    self.device().cmd_clear_color_image(self.raw, raw, layout, &value.color, &range)
+                }
+                _ => self.device().cmd_clear_depth_stencil_image(
+                    self.raw,
+                    raw,
+                    layout,
+                    &value.depth_stencil,
+                    &range,
+                ),
             }
         }
     }
@@ -207,29 +252,59 @@ impl<'a> Commands<'a> {
             Backing::External(host) => host.layer,
             _ => image.first_layer,
         };
-        vk::ImageSubresourceLayers { aspect_mask: image.desc.aspect(), mip_level: level, base_array_layer: layer, layer_count: 1 }
+        vk::ImageSubresourceLayers {
+            aspect_mask: image.desc.aspect(),
+            mip_level: level,
+            base_array_layer: layer,
+            layer_count: 1,
+        }
     }
 
     /// Copies each rectangle of one layer to a corner in another.
-    pub(crate) unsafe fn copy_rects(&self, from: ImageHandle, to: ImageHandle, rects: impl Iterator<Item = (Rect, UVec2)>) {
-        let copy = vk::ImageCopy::default().src_subresource(self.subresource(from, 0)).dst_subresource(self.subresource(to, 0));
+    pub(crate) unsafe fn copy_rects(
+        &self,
+        from: ImageHandle,
+        to: ImageHandle,
+        rects: impl Iterator<Item = (Rect, UVec2)>,
+    ) {
+        let copy = vk::ImageCopy::default()
+            .src_subresource(self.subresource(from, 0))
+            .dst_subresource(self.subresource(to, 0));
         let copies: Vec<_> = rects
-            .map(|(rect, corner)| copy.src_offset(offset_3d(rect.min)).dst_offset(offset_3d(corner)).extent(extent_3d(rect.size())))
+            .map(|(rect, corner)| {
+                copy.src_offset(offset_3d(rect.min))
+                    .dst_offset(offset_3d(corner))
+                    .extent(extent_3d(rect.size()))
+            })
             .collect();
         let layouts = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         // SAFETY: as the caller vouches.
-        unsafe { self.device().cmd_copy_image(self.raw, self.image(from), layouts.0, self.image(to), layouts.1, &copies) };
+        unsafe {
+            self.device().cmd_copy_image(
+                self.raw,
+                self.image(from),
+                layouts.0,
+                self.image(to),
+                layouts.1,
+                &copies,
+            )
+        };
     }
 
     fn whole_level(&self, buffer: BufferSlice, image: ImageHandle, level: u32) -> [vk::BufferImageCopy; 1] {
         let extent = extent_3d((image.desc.size >> level).max(UVec2::ONE));
-        [vk::BufferImageCopy::default().buffer_offset(buffer.offset).image_subresource(self.subresource(image, level)).image_extent(extent)]
+        [vk::BufferImageCopy::default()
+            .buffer_offset(buffer.offset)
+            .image_subresource(self.subresource(image, level))
+            .image_extent(extent)]
     }
 
     pub(crate) unsafe fn copy_to_image(&self, from: BufferSlice, to: ImageHandle, level: u32) {
         let (layout, copy) = (vk::ImageLayout::TRANSFER_DST_OPTIMAL, self.whole_level(from, to, level));
         // SAFETY: as the caller vouches.
-        unsafe { self.device().cmd_copy_buffer_to_image(self.raw, from.buffer, self.image(to), layout, &copy) };
+        unsafe {
+            self.device().cmd_copy_buffer_to_image(self.raw, from.buffer, self.image(to), layout, &copy)
+        };
     }
 
     /// Copies a layer that the pass declared as a copy source, row after row.
@@ -239,7 +314,9 @@ impl<'a> Commands<'a> {
     pub unsafe fn copy_to_buffer(&self, from: ImageHandle, to: BufferSlice) {
         let (layout, copy) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, self.whole_level(to, from, 0));
         // SAFETY: as the caller vouches.
-        unsafe { self.device().cmd_copy_image_to_buffer(self.raw, self.image(from), layout, to.buffer, &copy) };
+        unsafe {
+            self.device().cmd_copy_image_to_buffer(self.raw, self.image(from), layout, to.buffer, &copy)
+        };
     }
 
     pub(crate) unsafe fn copy_buffer(&self, from: BufferSlice, to: BufferSlice) {

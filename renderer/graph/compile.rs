@@ -23,14 +23,21 @@ impl State {
     /// Just after `access`.
     pub fn after(access: Access) -> Self {
         let info = access.info();
-        let (writer, readers) = if access.writes() { (info.stages, Stage::NONE) } else { (Stage::NONE, info.stages) };
-        Self { layout: info.layout, written: info.layout != Layout::UNDEFINED, writer: (writer, info.writes), readers }
+        let (writer, readers) =
+            if access.writes() { (info.stages, Stage::NONE) } else { (Stage::NONE, info.stages) };
+        Self {
+            layout: info.layout,
+            written: info.layout != Layout::UNDEFINED,
+            writer: (writer, info.writes),
+            readers,
+        }
     }
 
     /// Holding nothing, though an earlier frame may still be using it in any way that `usage` allows.
     pub fn recycled(usage: vk::ImageUsageFlags) -> Self {
         let uses = Access::OF_IMAGES.map(Access::info).into_iter().filter(|info| usage.contains(info.usage));
-        let writer = uses.fold((Stage::NONE, Flags::NONE), |all, info| (all.0 | info.stages, all.1 | info.writes));
+        let writer =
+            uses.fold((Stage::NONE, Flags::NONE), |all, info| (all.0 | info.stages, all.1 | info.writes));
         Self { writer, ..Self::default() }
     }
 
@@ -47,7 +54,11 @@ impl State {
         } else {
             self.readers |= info.stages;
             let (stages, flags) = before.writer;
-            (!stages.is_empty() && !before.readers.contains(info.stages)).then_some(Wait { stages, flags, layout: from })
+            (!stages.is_empty() && !before.readers.contains(info.stages)).then_some(Wait {
+                stages,
+                flags,
+                layout: from,
+            })
         }
     }
 }
@@ -121,7 +132,10 @@ pub struct Schedule {
 pub(super) fn compile(mut resources: Vec<Resource>, passes: Vec<Pass>) -> Result<Schedule> {
     passes.iter().try_for_each(|pass| check(&resources, pass))?;
     let live = cull(&resources, &passes);
-    let barriers = passes.iter().zip(live).map(|(pass, live)| live.then(|| synchronize(&mut resources, pass)).transpose());
+    let barriers = passes
+        .iter()
+        .zip(live)
+        .map(|(pass, live)| live.then(|| synchronize(&mut resources, pass)).transpose());
     let barriers = barriers.collect::<Result<_>>()?;
     let exit = hand_back(&mut resources);
     Ok(Schedule { resources, passes, barriers, exit })
@@ -136,9 +150,13 @@ fn check(resources: &[Resource], pass: &Pass) -> Result<()> {
         if this.layers.is_empty() || this.layers.end as usize > states.len() {
             return fault(format!("uses layers {:?} of \"{name}\", which has {}", this.layers, states.len()));
         }
-        let overlaps = |other: &Use| other.layers.start < this.layers.end && this.layers.start < other.layers.end;
+        let overlaps =
+            |other: &Use| other.layers.start < this.layers.end && this.layers.start < other.layers.end;
         let conflicts = |other: &Use| other.access != this.access || this.access.writes();
-        if pass.uses[..i].iter().any(|other| other.resource == this.resource && overlaps(other) && conflicts(other)) {
+        if pass.uses[..i]
+            .iter()
+            .any(|other| other.resource == this.resource && overlaps(other) && conflicts(other))
+        {
             return fault(format!("uses \"{name}\" in two ways at once"));
         }
     }
@@ -151,7 +169,9 @@ fn cull(resources: &[Resource], passes: &[Pass]) -> Vec<bool> {
     let mut wanted: Vec<_> = resources.iter().map(lasting).collect();
     let mut live = vec![false; passes.len()];
     for (pass, live) in passes.iter().zip(&mut live).rev() {
-        let supplies = |used: &Use| used.access.writes() && used.layers.clone().any(|i| wanted[used.resource][i as usize]);
+        let supplies = |used: &Use| {
+            used.access.writes() && used.layers.clone().any(|i| wanted[used.resource][i as usize])
+        };
         *live = pass.pinned || pass.uses.iter().any(supplies);
         for used in pass.uses.iter().filter(|_| *live) {
             used.layers.clone().for_each(|layer| wanted[used.resource][layer as usize] = !used.discards);
@@ -164,8 +184,13 @@ fn synchronize(resources: &mut [Resource], pass: &Pass) -> Result<Vec<Barrier>> 
     let mut barriers = Vec::new();
     for used in &pass.uses {
         let Resource { name, states, .. } = &resources[used.resource];
-        if let Some(layer) = used.layers.clone().find(|&layer| !used.discards && !states[layer as usize].written) {
-            return Err(Error::Graph(format!("pass \"{}\" reads layer {layer} of \"{name}\", which nothing wrote", pass.name)));
+        if let Some(layer) =
+            used.layers.clone().find(|&layer| !used.discards && !states[layer as usize].written)
+        {
+            return Err(Error::Graph(format!(
+                "pass \"{}\" reads layer {layer} of \"{name}\", which nothing wrote",
+                pass.name
+            )));
         }
         advance(resources, used, &mut barriers);
     }
@@ -187,12 +212,22 @@ fn hand_back(resources: &mut [Resource]) -> Vec<Barrier> {
 fn advance(resources: &mut [Resource], used: &Use, barriers: &mut Vec<Barrier>) {
     let Resource { states, is_image, .. } = &mut resources[used.resource];
     for layer in used.layers.clone() {
-        let Some(wait) = states[layer as usize].advance(used.access, used.discards, *is_image) else { continue };
+        let Some(wait) = states[layer as usize].advance(used.access, used.discards, *is_image) else {
+            continue;
+        };
         match barriers.last_mut() {
-            Some(last) if (last.resource, last.layers.end, last.wait, last.then) == (used.resource, layer, wait, used.access) => {
+            Some(last)
+                if (last.resource, last.layers.end, last.wait, last.then)
+                    == (used.resource, layer, wait, used.access) =>
+            {
                 last.layers.end += 1;
             }
-            _ => barriers.push(Barrier { resource: used.resource, layers: layer..layer + 1, wait, then: used.access }),
+            _ => barriers.push(Barrier {
+                resource: used.resource,
+                layers: layer..layer + 1,
+                wait,
+                then: used.access,
+            }),
         }
     }
 }

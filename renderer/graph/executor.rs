@@ -116,8 +116,16 @@ impl Executor {
     }
 
     /// An image from the pool that is not among those `taken` by this frame already.
-    pub(super) fn transient(&mut self, name: &str, desc: ImageDesc, usage: vk::ImageUsageFlags, taken: &mut Vec<usize>) -> Result<PersistentImage> {
-        let suits = |image: &PersistentImage| image.0.name == name && image.desc() == desc && image.0.image.usage == usage;
+    pub(super) fn transient(
+        &mut self,
+        name: &str,
+        desc: ImageDesc,
+        usage: vk::ImageUsageFlags,
+        taken: &mut Vec<usize>,
+    ) -> Result<PersistentImage> {
+        let suits = |image: &PersistentImage| {
+            image.0.name == name && image.desc() == desc && image.0.image.usage == usage
+        };
         let found = (0..self.pool.len()).find(|i| !taken.contains(i) && suits(&self.pool[*i].0));
         let index = found.unwrap_or(self.pool.len());
         if found.is_none() {

@@ -24,8 +24,10 @@ use resource::Backing;
 pub use resource::{BufferHandle, ExternalImage, ImageHandle, PersistentImage};
 pub use timer::PassTime;
 
-pub use crate::gpu::{Binding, BindingKind, Blend, BufferSlice, Depth, ImageDesc, PipelineDesc, Sampler, Shader, VertexLayout};
 use crate::Result;
+pub use crate::gpu::{
+    Binding, BindingKind, Blend, BufferSlice, Depth, ImageDesc, PipelineDesc, Sampler, Shader, VertexLayout,
+};
 
 /// What an attachment holds when its pass starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,15 +62,26 @@ pub struct Graph<'a> {
 impl<'a> Graph<'a> {
     /// An image for this frame only, from a pool. Its usage flags follow from how passes use it.
     pub fn transient(&mut self, name: &str, desc: ImageDesc) -> ImageHandle {
-        let index = self.add(name, Lifetime::Transient, vec![State::default(); desc.layers as usize], Backing::Pending(desc));
+        let index = self.add(
+            name,
+            Lifetime::Transient,
+            vec![State::default(); desc.layers as usize],
+            Backing::Pending(desc),
+        );
         ImageHandle { index, first_layer: 0, desc }
     }
 
     /// An image as the last submitted frame left it.
     pub fn persistent(&mut self, image: &PersistentImage) -> ImageHandle {
-        let is_it = |backing: &Backing| matches!(backing, Backing::Owned(other) if other.raw() == image.raw());
+        let is_it =
+            |backing: &Backing| matches!(backing, Backing::Owned(other) if other.raw() == image.raw());
         let index = self.backings.iter().position(is_it).unwrap_or_else(|| {
-            self.add(&image.0.name, Lifetime::Persistent, image.states().clone(), Backing::Owned(image.clone()))
+            self.add(
+                &image.0.name,
+                Lifetime::Persistent,
+                image.states().clone(),
+                Backing::Owned(image.clone()),
+            )
         });
         ImageHandle { index, first_layer: 0, desc: image.desc() }
     }
@@ -86,7 +99,12 @@ impl<'a> Graph<'a> {
 
     /// Stands for any buffers that are used as `outside` before and after this frame.
     pub fn import_buffers(&mut self, name: &str, outside: Access) -> BufferHandle {
-        BufferHandle(self.add(name, Lifetime::Imported(outside), vec![State::after(outside)], Backing::Buffer))
+        BufferHandle(self.add(
+            name,
+            Lifetime::Imported(outside),
+            vec![State::after(outside)],
+            Backing::Buffer,
+        ))
     }
 
     /// The persistent image that a handle names, if it names one.
@@ -99,7 +117,11 @@ impl<'a> Graph<'a> {
 
     /// Starts to declare a pass. Tools show neighbouring passes of one `group` nested under it.
     pub fn pass(&mut self, group: &'static str, name: impl Into<String>) -> PassBuilder<'_, 'a> {
-        PassBuilder { graph: self, pass: Pass { group, name: name.into(), ..Pass::default() }, targets: Targets::default() }
+        PassBuilder {
+            graph: self,
+            pass: Pass { group, name: name.into(), ..Pass::default() },
+            targets: Targets::default(),
+        }
     }
 
     fn add(&mut self, name: &str, lifetime: Lifetime, states: Vec<State>, backing: Backing) -> usize {

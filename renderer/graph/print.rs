@@ -16,14 +16,18 @@ impl Schedule {
 
     /// A Graphviz graph with a box for each pass, and an arrow for each resource that one pass hands another.
     pub fn graphviz(&self) -> String {
-        let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
+        let quoted = |text: &str| {
+            format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
+        };
         let mut lines = vec!["digraph frame {".to_string(), "  rankdir=LR; node [shape=box];".into()];
-        let mut writers: Vec<_> = self.resources.iter().map(|resource| vec![None; resource.states.len()]).collect();
+        let mut writers: Vec<_> =
+            self.resources.iter().map(|resource| vec![None; resource.states.len()]).collect();
         for (i, (pass, barriers)) in self.passes.iter().zip(&self.barriers).enumerate() {
             let style = if barriers.is_some() { "solid" } else { "dashed" };
             lines.push(format!("  p{i} [label={}, style={style}];", quoted(&pass.name)));
             for used in pass.uses.iter().filter(|_| barriers.is_some()) {
-                let layers = &mut writers[used.resource][used.layers.start as usize..used.layers.end as usize];
+                let layers =
+                    &mut writers[used.resource][used.layers.start as usize..used.layers.end as usize];
                 let mut sources: Vec<_> = layers.iter().flatten().filter(|_| !used.discards).collect();
                 sources.dedup();
                 let label = quoted(&self.resources[used.resource].name);
@@ -38,13 +42,21 @@ impl Schedule {
 
     fn layers(&self, resource: usize, layers: &Range<u32>) -> String {
         let resource = &self.resources[resource];
-        if resource.states.len() == 1 { resource.name.clone() } else { format!("{}[{layers:?}]", resource.name) }
+        if resource.states.len() == 1 {
+            resource.name.clone()
+        } else {
+            format!("{}[{layers:?}]", resource.name)
+        }
     }
 
     fn write_barriers(&self, f: &mut fmt::Formatter, barriers: &[Barrier]) -> fmt::Result {
         barriers.iter().try_for_each(|Barrier { resource, layers, wait, then }| {
             let after = if wait.stages.is_empty() { "nothing".into() } else { format!("{:?}", wait.stages) };
-            let from = if self.resources[*resource].is_image { format!(" in {:?}", wait.layout) } else { String::new() };
+            let from = if self.resources[*resource].is_image {
+                format!(" in {:?}", wait.layout)
+            } else {
+                String::new()
+            };
             writeln!(f, "    barrier  {}{from}, after {after} -> {then:?}", self.layers(*resource, layers))
         })
     }
@@ -54,10 +66,21 @@ impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "resources")?;
         for (i, resource) in self.resources.iter().enumerate() {
-            writeln!(f, "    {}: {:?}", self.layers(i, &(0..resource.states.len() as u32)), resource.lifetime)?;
+            writeln!(
+                f,
+                "    {}: {:?}",
+                self.layers(i, &(0..resource.states.len() as u32)),
+                resource.lifetime
+            )?;
         }
         for (pass, barriers) in self.passes.iter().zip(&self.barriers) {
-            writeln!(f, "{}: {}{}", pass.group, pass.name, if barriers.is_some() { "" } else { " (culled)" })?;
+            writeln!(
+                f,
+                "{}: {}{}",
+                pass.group,
+                pass.name,
+                if barriers.is_some() { "" } else { " (culled)" }
+            )?;
             self.write_barriers(f, barriers.as_deref().unwrap_or_default())?;
             for Use { resource, layers, access, discards } in &pass.uses {
                 let verb = match (access.writes(), discards) {

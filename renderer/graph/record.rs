@@ -16,7 +16,11 @@ impl Graph<'_> {
     ///
     /// # Safety
     /// `buffer` is a primary command buffer that is recording, outside rendering, and `executor` has begun a frame.
-    pub(crate) unsafe fn record(mut self, executor: &mut Executor, buffer: vk::CommandBuffer) -> Result<Schedule> {
+    pub(crate) unsafe fn record(
+        mut self,
+        executor: &mut Executor,
+        buffer: vk::CommandBuffer,
+    ) -> Result<Schedule> {
         profiling::scope!("record");
         let mut usages = vec![vk::ImageUsageFlags::empty(); self.resources.len()];
         for used in self.passes.iter().flat_map(|pass| &pass.uses) {
@@ -29,7 +33,8 @@ impl Graph<'_> {
         }
         let schedule = compile::compile(self.resources, self.passes)?;
         let live = schedule.passes.iter().zip(&schedule.barriers).zip(self.bodies);
-        let live: Vec<_> = live.filter_map(|((pass, barriers), body)| Some((pass, barriers.as_ref()?, body))).collect();
+        let live: Vec<_> =
+            live.filter_map(|((pass, barriers), body)| Some((pass, barriers.as_ref()?, body))).collect();
 
         let mut taken = Vec::new();
         for used in live.iter().flat_map(|(pass, ..)| &pass.uses) {
@@ -39,8 +44,13 @@ impl Graph<'_> {
                     let image = executor.transient(name, *desc, usages[used.resource], &mut taken)?;
                     self.backings[used.resource] = Backing::Owned(image);
                 }
-                Backing::Owned(image) if !(image.0.image.usage | vk::ImageUsageFlags::SAMPLED).contains(usage) => {
+                Backing::Owned(image)
+                    if !(image.0.image.usage | vk::ImageUsageFlags::SAMPLED).contains(usage) =>
+                {
                     return Err(Error::Graph(format!("\"{name}\" was not made for {usage:?}")));
+                }
+                Backing::Owned(image) if !image.gpu().is(executor.gpu()) => {
+                    return Err(Error::Graph(format!("\"{name}\" belongs to another device")));
                 }
                 _ => {}
             }
@@ -86,7 +96,12 @@ impl Commands<'_> {
         if let Some(debug_utils) = &self.executor.gpu.debug_utils {
             let name = CString::new(name.replace('\0', " ")).unwrap_or_default();
             // SAFETY: the buffer is recording.
-            unsafe { debug_utils.cmd_begin_debug_utils_label(self.raw(), &vk::DebugUtilsLabelEXT::default().label_name(&name)) };
+            unsafe {
+                debug_utils.cmd_begin_debug_utils_label(
+                    self.raw(),
+                    &vk::DebugUtilsLabelEXT::default().label_name(&name),
+                )
+            };
         }
     }
 
@@ -103,12 +118,15 @@ impl Commands<'_> {
             let then = then.info();
             let (image, range) = match &self.backings[*resource] {
                 Backing::Owned(image) => (image.raw(), image.desc().range(layers.clone())),
-                Backing::External(host) => {
-                    (host.image, super::ImageDesc::new(host.size, host.format).range(host.layer..host.layer + 1))
-                }
+                Backing::External(host) => (
+                    host.image,
+                    super::ImageDesc::new(host.size, host.format).range(host.layer..host.layer + 1),
+                ),
                 Backing::Buffer | Backing::Pending(_) => {
-                    let barrier = vk::MemoryBarrier2::default().src_stage_mask(wait.stages).src_access_mask(wait.flags);
-                    buffers.push(barrier.dst_stage_mask(then.stages).dst_access_mask(then.reads | then.writes));
+                    let barrier =
+                        vk::MemoryBarrier2::default().src_stage_mask(wait.stages).src_access_mask(wait.flags);
+                    buffers
+                        .push(barrier.dst_stage_mask(then.stages).dst_access_mask(then.reads | then.writes));
                     continue;
                 }
             };
@@ -140,30 +158,40 @@ impl Commands<'_> {
         };
         let resolved = targets.resolve.map(|image| image.desc);
         let matched = depth.is_none_or(|depth| (depth.size, depth.samples) == (first.size, first.samples))
-            && resolved.is_none_or(|to| first.samples > 1 && (to.size, to.format, to.samples) == (first.size, first.format, 1));
+            && resolved.is_none_or(|to| {
+                first.samples > 1 && (to.size, to.format, to.samples) == (first.size, first.format, 1)
+            });
         if !matched {
             return Err(Error::Graph("a pass's attachments differ in size, samples or format".into()));
         }
 
         let attachment = |(image, load): (ImageHandle, Load), access: super::Access| {
-            let info = vk::RenderingAttachmentInfo::default().image_view(self.view(image)).image_layout(access.info().layout);
+            let info = vk::RenderingAttachmentInfo::default()
+                .image_view(self.view(image))
+                .image_layout(access.info().layout);
             match load {
                 Load::Keep => info.load_op(vk::AttachmentLoadOp::LOAD),
-                Load::Clear(value) => info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(clear_value(&image.desc, value)),
+                Load::Clear(value) => {
+                    info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(clear_value(&image.desc, value))
+                }
                 Load::Discard => info.load_op(vk::AttachmentLoadOp::DONT_CARE),
             }
         };
-        let colors = targets.color.map(|target| attachment(target, super::Access::Color)).map(|info| match targets.resolve {
-            Some(image) => info
-                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                .resolve_image_view(self.view(image))
-                .resolve_image_layout(info.image_layout),
-            None => info,
+        let colors = targets.color.map(|target| attachment(target, super::Access::Color)).map(|info| {
+            match targets.resolve {
+                Some(image) => info
+                    .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                    .resolve_image_view(self.view(image))
+                    .resolve_image_layout(info.image_layout),
+                None => info,
+            }
         });
         let depths = targets.depth.map(|target| attachment(target, super::Access::Depth));
         let whole = Rect::of_size(first.size);
         let info = vk::RenderingInfo::default().render_area(super::commands::rect_2d(&whole)).layer_count(1);
-        let info = depths.iter().fold(info.color_attachments(colors.as_slice()), |info, depth| info.depth_attachment(depth));
+        let info = depths
+            .iter()
+            .fold(info.color_attachments(colors.as_slice()), |info, depth| info.depth_attachment(depth));
         let size = first.size.as_vec2();
         let viewport = vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0);
         // SAFETY: the barriers have put the attachments in these layouts, and their sizes match.
@@ -171,7 +199,11 @@ impl Commands<'_> {
             self.device().cmd_begin_rendering(self.raw(), &info);
             self.device().cmd_set_viewport(self.raw(), 0, &[viewport]);
         }
-        let formats = Attachments { color: color.map(|d| d.format), depth: depth.map(|d| d.format), samples: first.samples };
+        let formats = Attachments {
+            color: color.map(|d| d.format),
+            depth: depth.map(|d| d.format),
+            samples: first.samples,
+        };
         self.start_pass(formats, Some(first));
         self.scissor(&whole);
         self.cull(vk::CullModeFlags::NONE, false);

@@ -106,6 +106,10 @@ impl PersistentImage {
         self.0.image.bytes()
     }
 
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.0.image.image.gpu
+    }
+
     /// Whether no submitted frame has written it.
     pub fn is_new(&self) -> bool {
         self.states().iter().all(|state| *state == State::default())

@@ -47,7 +47,12 @@ impl Timer {
 
     /// # Safety
     /// `commands` is recording, and the frame that last used `slot` has finished.
-    pub(super) unsafe fn begin(&mut self, commands: vk::CommandBuffer, slot: usize, passes: Vec<(&'static str, String)>) -> Result<()> {
+    pub(super) unsafe fn begin(
+        &mut self,
+        commands: vk::CommandBuffer,
+        slot: usize,
+        passes: Vec<(&'static str, String)>,
+    ) -> Result<()> {
         self.slot = slot;
         let (queries, count) = (&mut self.queries[slot], passes.len() as u32 + 1);
         queries.passes.clear();
@@ -56,15 +61,20 @@ impl Timer {
         }
         if queries.capacity < count {
             let capacity = count.next_multiple_of(64);
-            let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(capacity);
+            let info =
+                vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(capacity);
             // SAFETY: a plain creation.
-            let pool = self.gpu.own(unsafe { self.gpu.device.create_query_pool(&info, None) }?, "pass timestamps");
+            let pool =
+                self.gpu.own(unsafe { self.gpu.device.create_query_pool(&info, None) }?, "pass timestamps");
             (queries.pool, queries.capacity) = (Some(pool), capacity);
         }
         queries.passes = passes;
         // SAFETY: as the caller vouches.
         unsafe {
-            queries.pool.iter().for_each(|pool| self.gpu.device.cmd_reset_query_pool(commands, pool.raw, 0, count));
+            queries
+                .pool
+                .iter()
+                .for_each(|pool| self.gpu.device.cmd_reset_query_pool(commands, pool.raw, 0, count));
             self.stamp(commands, 0);
         }
         Ok(())
@@ -83,7 +93,12 @@ impl Timer {
             if self.gpu.properties.device_type == vk::PhysicalDeviceType::CPU {
                 let barrier = [vk::MemoryBarrier2::default().src_stage_mask(all).dst_stage_mask(all)];
                 // SAFETY: as the caller vouches.
-                unsafe { self.gpu.device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&barrier)) };
+                unsafe {
+                    self.gpu.device.cmd_pipeline_barrier2(
+                        commands,
+                        &vk::DependencyInfo::default().memory_barriers(&barrier),
+                    )
+                };
             }
         };
         isolate();
@@ -99,13 +114,22 @@ impl Timer {
 
     /// Reads the times of the newest frame below `finished`, which must have finished.
     pub fn collect(&mut self, finished: u64) -> Result<()> {
-        let done = self.queries.iter_mut().filter_map(|queries| Some((queries.frame.take_if(|frame| *frame < finished)?, queries)));
-        let Some((frame, Queries { pool: Some(pool), passes, .. })) = done.max_by_key(|(frame, _)| *frame) else { return Ok(()) };
+        let done = self
+            .queries
+            .iter_mut()
+            .filter_map(|queries| Some((queries.frame.take_if(|frame| *frame < finished)?, queries)));
+        let Some((frame, Queries { pool: Some(pool), passes, .. })) = done.max_by_key(|(frame, _)| *frame)
+        else {
+            return Ok(());
+        };
         let mut ticks = vec![0u64; passes.len() + 1];
         // SAFETY: the frame wrote these queries.
-        unsafe { self.gpu.device.get_query_pool_results(pool.raw, 0, &mut ticks, vk::QueryResultFlags::TYPE_64) }?;
+        unsafe {
+            self.gpu.device.get_query_pool_results(pool.raw, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
+        }?;
 
-        let (mask, period) = (u64::MAX >> (64 - self.gpu.timestamp_bits), self.gpu.properties.limits.timestamp_period);
+        let (mask, period) =
+            (u64::MAX >> (64 - self.gpu.timestamp_bits), self.gpu.properties.limits.timestamp_period);
         let ms = |from: u64, to: u64| (to.wrapping_sub(from) & mask) as f64 * f64::from(period) * 1e-6;
         let times = passes.drain(..).zip(ticks.windows(2)).map(|((group, name), span)| PassTime {
             group,

@@ -30,6 +30,8 @@ pub(super) fn read(
     };
     let emissive_strength = extensions.emissive_strength.map_or(1.0, |glow| glow.emissive_strength.0);
     Ok(Material {
+        mirror: 0.0,
+        sway: glam::Vec3::ZERO,
         base_color: pbr.base_color_factor.0.into(),
         metallic: pbr.metallic_factor.0,
         roughness: pbr.roughness_factor.0,

@@ -93,6 +93,9 @@ impl SunNode {
 
     /// Lights shine down their node's -Z axis.
     pub fn posed(&self, hierarchy: &Hierarchy) -> Sun {
-        Sun { direction: hierarchy[self.node].world.matrix3.z_axis.normalize_or_zero(), color: self.color }
+        Sun {
+            color: self.color,
+            ..Sun::toward(hierarchy[self.node].world.matrix3.z_axis.normalize_or_zero())
+        }
     }
 }

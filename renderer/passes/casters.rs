@@ -22,7 +22,11 @@ use crate::{
 const INSTANCE_LAYOUT: VertexLayout = VertexLayout {
     stride: 48,
     per_instance: true,
-    attributes: &[(Format::R32G32B32A32_SFLOAT, 0), (Format::R32G32B32A32_SFLOAT, 16), (Format::R32G32B32A32_SFLOAT, 32)],
+    attributes: &[
+        (Format::R32G32B32A32_SFLOAT, 0),
+        (Format::R32G32B32A32_SFLOAT, 16),
+        (Format::R32G32B32A32_SFLOAT, 32),
+    ],
 };
 
 /// Which map casters are drawn to, and so which of them are.
@@ -71,7 +75,14 @@ impl<'a> CasterDraws<'a> {
     }
 
     /// Adds the clusters of `casters` that reach `region`. Unless they are `moving`, swaying ones are at rest.
-    pub fn add(&mut self, cascade: &Cascade, region: &Region, up: DVec3, mut casters: Vec<&Placed>, moving: bool) {
+    pub fn add(
+        &mut self,
+        cascade: &Cascade,
+        region: &Region,
+        up: DVec3,
+        mut casters: Vec<&Placed>,
+        moving: bool,
+    ) {
         let scene = self.assets.scene;
         casters.retain(|Placed { instance, .. }| {
             let (mesh, material) = scene.parts(instance);
@@ -83,9 +94,11 @@ impl<'a> CasterDraws<'a> {
             let all = MaterialVariant::of(mesh, material);
             let maps = [all.maps[0], false, false, false, false];
             let variant = MaterialVariant { maps, sways: all.sways && moving, unlit: false, ..all };
-            (variant.masked || variant.sways || self.map == Map::Tint).then_some((placed.instance.material, variant))
+            (variant.masked || variant.sways || self.map == Map::Tint)
+                .then_some((placed.instance.material, variant))
         };
-        let mut casters: Vec<_> = casters.into_iter().map(|placed| (material_of(placed), placed.instance)).collect();
+        let mut casters: Vec<_> =
+            casters.into_iter().map(|placed| (material_of(placed), placed.instance)).collect();
         casters.sort_unstable_by_key(|(material, instance)| (*material, instance.mesh));
 
         let right = up.cross(cascade.to_sun).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
@@ -93,7 +106,8 @@ impl<'a> CasterDraws<'a> {
         for (material, instance) in casters {
             let (mesh, gpu) = (scene.parts(&instance).0, &self.assets.resident.meshes[instance.mesh]);
             let transform = instance.transform_facing(&sun_axes);
-            let (clip_from_mesh, tiles_from_mesh) = (region.clip_from_world * transform, region.tiles_from_world * transform);
+            let (clip_from_mesh, tiles_from_mesh) =
+                (region.clip_from_world * transform, region.tiles_from_world * transform);
             let level = mesh.caster().level(cascade.caster_tolerance() / stretch(&transform));
             let (stream, clusters, cull) = match (material, level) {
                 (None, Some(level)) => (gpu.caster, &level.clusters[..], level.closed),
@@ -106,7 +120,9 @@ impl<'a> CasterDraws<'a> {
             let to_sun = Aabb { min: to_sun, max: to_sun };
             let sways = material.is_some_and(|(_, variant)| variant.sways);
             let reaching = clusters.iter().filter(|cluster| {
-                sways || (!(cull && cluster.faces_away(&to_sun)) && region.touches_local(&cluster.bounds, &tiles_from_mesh))
+                sways
+                    || (!(cull && cluster.faces_away(&to_sun))
+                        && region.touches_local(&cluster.bounds, &tiles_from_mesh))
             });
             let state = State { scissor: self.map.texels(region.scissor), material, cull, mirrored };
             self.list.push(state, stream, rows(&clip_from_mesh), reaching);
@@ -117,7 +133,10 @@ impl<'a> CasterDraws<'a> {
     pub fn record(&self, commands: &mut Commands) -> Result<()> {
         let set_state = |commands: &mut Commands, state: &State, before: Option<&State>| {
             commands.scissor(&state.scissor);
-            commands.cull(if state.cull { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE }, state.mirrored);
+            commands.cull(
+                if state.cull { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
+                state.mirrored,
+            );
             if before.is_some_and(|before| before.material == state.material) {
                 return Ok(());
             }
@@ -150,11 +169,20 @@ fn pipeline(map: Map, variant: Option<MaterialVariant>) -> PipelineDesc {
         fragment: variant.masked.then_some(shaders::CASTER_CUTOUT_FRAG),
         constants: ViewVariant::default().constants(variant),
         sets: &[&[], material::SET],
-        buffers: if variant.detailed { &[DETAILED_LAYOUT, INSTANCE_LAYOUT] } else { &[PLAIN_LAYOUT, INSTANCE_LAYOUT] },
+        buffers: if variant.detailed {
+            &[DETAILED_LAYOUT, INSTANCE_LAYOUT]
+        } else {
+            &[PLAIN_LAYOUT, INSTANCE_LAYOUT]
+        },
         ..opaque
     };
     match map {
         Map::Depth => with_material,
-        Map::Tint => PipelineDesc { fragment: Some(shaders::CASTER_TINT_FRAG), depth: Depth::Off, blend: Blend::Tint, ..with_material },
+        Map::Tint => PipelineDesc {
+            fragment: Some(shaders::CASTER_TINT_FRAG),
+            depth: Depth::Off,
+            blend: Blend::Tint,
+            ..with_material
+        },
     }
 }

@@ -30,11 +30,21 @@ pub(crate) fn export_depth(graph: &mut Graph, depth: ImageHandle, camera: &Camer
         empty_depth: host.empty_depth(),
         padding: [0; 3],
     };
-    graph.pass("view", "export depth").depth(host.image, Load::Discard).sample([depth]).record(move |commands| {
-        let sets: &[&[_]] = &[&[BindingKind::Uniform, BindingKind::Sampled]];
-        let desc = PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::DEPTH_EXPORT_FRAG), sets);
-        let bindings = [Binding::Uniform(commands.upload(&[uniforms])?), Binding::Sampled(commands.view(depth), Sampler::NEAREST)];
-        // SAFETY: the bindings are the shader's, and the pass declared them.
-        unsafe { commands.fullscreen(&PipelineDesc { depth: Depth::Write(vk::CompareOp::ALWAYS), ..desc }, &bindings) }
-    });
+    graph.pass("view", "export depth").depth(host.image, Load::Discard).sample([depth]).record(
+        move |commands| {
+            let sets: &[&[_]] = &[&[BindingKind::Uniform, BindingKind::Sampled]];
+            let desc = PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::DEPTH_EXPORT_FRAG), sets);
+            let bindings = [
+                Binding::Uniform(commands.upload(&[uniforms])?),
+                Binding::Sampled(commands.view(depth), Sampler::NEAREST),
+            ];
+            // SAFETY: the bindings are the shader's, and the pass declared them.
+            unsafe {
+                commands.fullscreen(
+                    &PipelineDesc { depth: Depth::Write(vk::CompareOp::ALWAYS), ..desc },
+                    &bindings,
+                )
+            }
+        },
+    );
 }

@@ -66,7 +66,13 @@ impl<S: PartialEq, I: Pod> DrawList<S, I> {
     }
 
     /// Adds an instance. Neighbouring clusters join into one draw, and so do instances of the same clusters.
-    pub fn push<'a>(&mut self, state: S, stream: Stream, instance: I, clusters: impl Iterator<Item = &'a Cluster>) {
+    pub fn push<'a>(
+        &mut self,
+        state: S,
+        stream: Stream,
+        instance: I,
+        clusters: impl Iterator<Item = &'a Cluster>,
+    ) {
         let mut clusters = clusters.peekable();
         if clusters.peek().is_none() {
             return;
@@ -89,7 +95,11 @@ impl<S: PartialEq, I: Pod> DrawList<S, I> {
             };
             self.counts.triangles += u64::from(draw.index_count / 3);
             match self.draws[start..].last_mut() {
-                Some(last) if (last.first_index, last.index_count) == (draw.first_index, draw.index_count) => last.instance_count += 1,
+                Some(last)
+                    if (last.first_index, last.index_count) == (draw.first_index, draw.index_count) =>
+                {
+                    last.instance_count += 1
+                }
                 _ => self.draws.push(draw),
             }
         }
@@ -102,7 +112,11 @@ impl<S: PartialEq, I: Pod> DrawList<S, I> {
     ///
     /// # Safety
     /// `set_state` binds a pipeline for the geometry that was pushed and for `I`, and all that it reads.
-    pub unsafe fn record(&self, commands: &mut Commands, mut set_state: impl FnMut(&mut Commands, &S, Option<&S>) -> Result<()>) -> Result<()> {
+    pub unsafe fn record(
+        &self,
+        commands: &mut Commands,
+        mut set_state: impl FnMut(&mut Commands, &S, Option<&S>) -> Result<()>,
+    ) -> Result<()> {
         if self.is_empty() {
             return Ok(());
         }

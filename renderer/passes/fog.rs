@@ -35,8 +35,17 @@ pub struct Fog {
 }
 
 /// Fills the fog volume, and has the view's later passes read it.
-pub(crate) fn scatter(graph: &mut Graph, group: &'static str, view: &mut ViewInputs, camera: &Camera, fog: &Fog, size: UVec2) {
-    let Some((near, far)) = camera.visible_part(&fog.bounds).span(&camera.beyond(0.0)).filter(|(near, far)| near < far) else {
+pub(crate) fn scatter(
+    graph: &mut Graph,
+    group: &'static str,
+    view: &mut ViewInputs,
+    camera: &Camera,
+    fog: &Fog,
+    size: UVec2,
+) {
+    let Some((near, far)) =
+        camera.visible_part(&fog.bounds).span(&camera.beyond(0.0)).filter(|(near, far)| near < far)
+    else {
         return;
     };
     let (uniforms, bounds) = (&mut view.uniforms, fog.bounds.translated(-camera.eye()));
@@ -44,22 +53,34 @@ pub(crate) fn scatter(graph: &mut Graph, group: &'static str, view: &mut ViewInp
         crate::Projection::Perspective => (far - near).min(OPAQUE_DEPTH / fog.density),
         crate::Projection::Orthographic => far - near,
     };
-    (uniforms.fog_near, uniforms.fog_range, uniforms.fog_density) = (near as f32, range as f32, fog.density as f32);
-    (uniforms.fog_min, uniforms.fog_max) = (bounds.min.as_vec3().extend(0.0), bounds.max.as_vec3().extend(0.0));
+    (uniforms.fog_near, uniforms.fog_range, uniforms.fog_density) =
+        (near as f32, range as f32, fog.density as f32);
+    (uniforms.fog_min, uniforms.fog_max) =
+        (bounds.min.as_vec3().extend(0.0), bounds.max.as_vec3().extend(0.0));
 
     let size = (size * ROWS / size.y.max(ROWS)).max(UVec2::ONE);
-    let volume = graph.transient("fog", ImageDesc { layers: LAYERS, ..ImageDesc::new(size, vk::Format::R16G16B16A16_SFLOAT) });
+    let volume = graph.transient(
+        "fog",
+        ImageDesc { layers: LAYERS, ..ImageDesc::new(size, vk::Format::R16G16B16A16_SFLOAT) },
+    );
     let inputs = *view;
     (view.fog, view.variant.foggy) = (volume, true);
-    graph.pass(group, "fog").sample(inputs.shadows.images()).overwrite(volume, Access::Storage).record(move |commands| {
-        let desc = PipelineDesc {
-            compute: true,
-            constants: ViewVariant { filter: Filter::Bilinear, ..inputs.variant }.constants(MaterialVariant::default()),
-            ..PipelineDesc::new(shaders::FOG_COMP, None, &[&[Uniform, Uniform, Sampled, Sampled, Storage]])
-        };
-        let mut bindings = inputs.shadows.bindings(commands, inputs.uniforms)?;
-        bindings.push(Binding::Storage(commands.array_view(volume)));
-        // SAFETY: the bindings are the shader's, and the pass declared them.
-        unsafe { commands.dispatch(&desc, &bindings, ((size + WORKGROUP - 1) / WORKGROUP).extend(1)) }
-    });
+    graph.pass(group, "fog").sample(inputs.shadows.images()).overwrite(volume, Access::Storage).record(
+        move |commands| {
+            let desc = PipelineDesc {
+                compute: true,
+                constants: ViewVariant { filter: Filter::Bilinear, ..inputs.variant }
+                    .constants(MaterialVariant::default()),
+                ..PipelineDesc::new(
+                    shaders::FOG_COMP,
+                    None,
+                    &[&[Uniform, Uniform, Sampled, Sampled, Storage]],
+                )
+            };
+            let mut bindings = inputs.shadows.bindings(commands, inputs.uniforms)?;
+            bindings.push(Binding::Storage(commands.array_view(volume)));
+            // SAFETY: the bindings are the shader's, and the pass declared them.
+            unsafe { commands.dispatch(&desc, &bindings, ((size + WORKGROUP - 1) / WORKGROUP).extend(1)) }
+        },
+    );
 }

@@ -41,7 +41,8 @@ const POSITION: (Format, u32) = (Format::R32G32B32_SFLOAT, 0);
 const NORMAL: (Format, u32) = (Format::R16G16B16A16_SNORM, 12);
 pub(super) const POSITION_LAYOUT: VertexLayout = layout(size_of::<Vec3>(), &[POSITION]);
 /// One shader serves both layouts, so this one repeats the position where it has nothing.
-pub(super) const PLAIN_LAYOUT: VertexLayout = layout(size_of::<PlainVertex>(), &[POSITION, NORMAL, POSITION, POSITION]);
+pub(super) const PLAIN_LAYOUT: VertexLayout =
+    layout(size_of::<PlainVertex>(), &[POSITION, NORMAL, POSITION, POSITION]);
 pub(super) const DETAILED_LAYOUT: VertexLayout = layout(
     size_of::<DetailedVertex>(),
     &[POSITION, NORMAL, (Format::R32G32B32A32_SFLOAT, 20), (Format::R16G16B16A16_UNORM, 36)],
@@ -76,17 +77,31 @@ impl Packing {
         let positions = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
         let indices = positions + size_of_val(&caster.positions[..]);
         let caster_indices = indices + size_of_val(&data.indices[..]);
-        Self { stride, positions, indices, caster_indices, len: caster_indices + size_of_val(&caster.indices[..]) }
+        Self {
+            stride,
+            positions,
+            indices,
+            caster_indices,
+            len: caster_indices + size_of_val(&caster.indices[..]),
+        }
     }
 
     pub fn write(&self, mesh: &Mesh, bytes: &mut [u8]) {
         let (data, caster) = (mesh.data(), mesh.caster());
-        for (i, (&position, out)) in data.positions.iter().zip(bytes.chunks_exact_mut(self.stride)).enumerate() {
+        for (i, (&position, out)) in
+            data.positions.iter().zip(bytes.chunks_exact_mut(self.stride)).enumerate()
+        {
             let normal = data.normals.get(i).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero());
             let vertex = DetailedVertex {
-                plain: PlainVertex { position, normal: (normal.extend(0.0) * 32767.0).to_array().map(|n| n as i16) },
+                plain: PlainVertex {
+                    position,
+                    normal: (normal.extend(0.0) * 32767.0).to_array().map(|n| n as i16),
+                },
                 uvs: [0, 1].map(|set| data.uvs[set].get(i).copied().unwrap_or_default()),
-                color: data.colors.get(i).map_or([u16::MAX; 4], |color| (color * 65535.0 + 0.5).to_array().map(|c| c as u16)),
+                color: data
+                    .colors
+                    .get(i)
+                    .map_or([u16::MAX; 4], |color| (color * 65535.0 + 0.5).to_array().map(|c| c as u16)),
             };
             out.copy_from_slice(&bytemuck::bytes_of(&vertex)[..self.stride]);
         }
@@ -116,12 +131,18 @@ pub(super) struct Pages(Vec<Page>);
 impl Pages {
     pub fn allocate(&mut self, gpu: &Gpu, packing: &Packing) -> Result<GpuMesh> {
         let units = (packing.len as u64).div_ceil(UNIT).max(1) as u32;
-        let found = self.0.iter_mut().enumerate().find_map(|(i, page)| Some((i, page.allocator.allocate(units)?)));
+        let found =
+            self.0.iter_mut().enumerate().find_map(|(i, page)| Some((i, page.allocator.allocate(units)?)));
         let Some((page, allocation)) = found else {
             let capacity = offset_allocator::ext::min_allocator_size(units).max((PAGE_BYTES / UNIT) as u32);
             let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
-            let buffer = Buffer::new(gpu, "geometry", u64::from(capacity) * UNIT, usage, MemoryLocation::GpuOnly)?;
-            self.0.push(Page { buffer, allocator: Allocator::with_max_allocs(capacity, MESHES_PER_PAGE), meshes: 0 });
+            let buffer =
+                Buffer::new(gpu, "geometry", u64::from(capacity) * UNIT, usage, MemoryLocation::GpuOnly)?;
+            self.0.push(Page {
+                buffer,
+                allocator: Allocator::with_max_allocs(capacity, MESHES_PER_PAGE),
+                meshes: 0,
+            });
             return self.allocate(gpu, packing);
         };
         self.0[page].meshes += 1;

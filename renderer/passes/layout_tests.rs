@@ -8,7 +8,9 @@ use spirq::{
     var::Variable,
 };
 
-use super::{composite::ExportUniforms, mask::MaskUniforms, material::MaterialUniforms, shaders, view::ViewUniforms};
+use super::{
+    composite::ExportUniforms, mask::MaskUniforms, material::MaterialUniforms, shaders, view::ViewUniforms,
+};
 use crate::{
     cascade::{CascadeUniforms, ShadowUniforms},
     graph::Shader,
@@ -17,7 +19,11 @@ use crate::{
 fn block(shader: Shader, set: u32, binding: u32) -> StructType {
     let entry = ReflectConfig::new().spv(shader.spirv).ref_all_rscs(true).reflect().unwrap().remove(0);
     let found = entry.vars.into_iter().find_map(|variable| match variable {
-        Variable::Descriptor { desc_bind, ty: Type::Struct(block), .. } if desc_bind.into_inner() == (set, binding) => Some(block),
+        Variable::Descriptor { desc_bind, ty: Type::Struct(block), .. }
+            if desc_bind.into_inner() == (set, binding) =>
+        {
+            Some(block)
+        }
         _ => None,
     });
     found.unwrap()

@@ -21,11 +21,22 @@ fn pipeline(shader: Shader, view: &ViewInputs, sets: &'static [&'static [Binding
 }
 
 /// Lights the G-buffer, and fills the rest of the target with sky.
-pub(crate) fn deferred(graph: &mut Graph, group: &'static str, view: ViewInputs, gbuffer: ImageHandle, depth: ImageHandle, target: ImageHandle) {
+pub(crate) fn deferred(
+    graph: &mut Graph,
+    group: &'static str,
+    view: ViewInputs,
+    gbuffer: ImageHandle,
+    depth: ImageHandle,
+    target: ImageHandle,
+) {
     let pass = graph.pass(group, "lighting").color(target, Load::Discard);
     pass.sample(view.images()).sample([gbuffer, depth]).record(move |commands| {
         commands.scissor(&view.scissor);
-        let desc = pipeline(shaders::LIGHTING_FRAG, &view, &[&[Uniform, Uniform, Sampled, Sampled, Sampled, Sampled, Sampled]]);
+        let desc = pipeline(
+            shaders::LIGHTING_FRAG,
+            &view,
+            &[&[Uniform, Uniform, Sampled, Sampled, Sampled, Sampled, Sampled]],
+        );
         let bindings = view.bindings(commands, &[gbuffer, depth])?;
         // SAFETY: the bindings are the shader's, and the pass declared them.
         unsafe { commands.fullscreen(&desc, &bindings) }
@@ -38,17 +49,22 @@ pub(crate) fn deferred(graph: &mut Graph, group: &'static str, view: ViewInputs,
 /// `bindings` are those of [`FORWARD_SET`].
 pub(super) unsafe fn sky(commands: &mut Commands, view: &ViewInputs, bindings: &[Binding]) -> Result<()> {
     commands.cull(vk::CullModeFlags::NONE, false);
-    let desc = PipelineDesc { depth: Depth::Test(vk::CompareOp::EQUAL), ..pipeline(shaders::SKY_FRAG, view, &[FORWARD_SET]) };
+    let desc = PipelineDesc {
+        depth: Depth::Test(vk::CompareOp::EQUAL),
+        ..pipeline(shaders::SKY_FRAG, view, &[FORWARD_SET])
+    };
     // SAFETY: as the caller vouches.
     unsafe { commands.fullscreen(&desc, bindings) }
 }
 
 /// Shows the shadow maps in place of the picture.
 pub(crate) fn maps(graph: &mut Graph, view: ViewInputs, target: ImageHandle) {
-    graph.pass("view", "shadow maps").color(target, Load::Discard).sample(view.shadows.images()).record(move |commands| {
-        let desc = pipeline(shaders::MAPS_FRAG, &view, &[&[Uniform, Uniform, Sampled, Sampled]]);
-        let bindings = view.shadows.bindings(commands, view.uniforms)?;
-        // SAFETY: the bindings are the shader's, and the pass declared them.
-        unsafe { commands.fullscreen(&desc, &bindings) }
-    });
+    graph.pass("view", "shadow maps").color(target, Load::Discard).sample(view.shadows.images()).record(
+        move |commands| {
+            let desc = pipeline(shaders::MAPS_FRAG, &view, &[&[Uniform, Uniform, Sampled, Sampled]]);
+            let bindings = view.shadows.bindings(commands, view.uniforms)?;
+            // SAFETY: the bindings are the shader's, and the pass declared them.
+            unsafe { commands.fullscreen(&desc, &bindings) }
+        },
+    );
 }

@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{
     ClipConventions,
-    graph::{
-        Binding,
-        Graph, ImageHandle, Load, PipelineDesc, Sampler,
-    },
+    graph::{Binding, Graph, ImageHandle, Load, PipelineDesc, Sampler},
 };
 
 /// A host's depth buffer, and the projection that it goes with.
@@ -65,9 +62,17 @@ pub(crate) struct MaskSource {
     pub to_sun: DVec3,
 }
 
-pub(crate) fn mask(graph: &mut Graph, source: MaskSource, depth: &HostDepth, normals: Option<ImageHandle>, target: ImageHandle) {
+pub(crate) fn mask(
+    graph: &mut Graph,
+    source: MaskSource,
+    depth: &HostDepth,
+    normals: Option<ImageHandle>,
+    target: ImageHandle,
+) {
     let uniforms = MaskUniforms {
-        position_from_pixel: (depth.clip_from_position(source.origin).inverse() * ndc_from_pixel(depth.size())).as_mat4(),
+        position_from_pixel: (depth.clip_from_position(source.origin).inverse()
+            * ndc_from_pixel(depth.size()))
+        .as_mat4(),
         to_sun: source.to_sun.as_vec3(),
         empty_depth: depth.empty_depth(),
         depth_step: match depth.image.desc().format {
@@ -83,7 +88,11 @@ pub(crate) fn mask(graph: &mut Graph, source: MaskSource, depth: &HostDepth, nor
     pass.sample(source.shadows.images()).sample(images).record(move |commands| {
         let desc = PipelineDesc {
             constants: source.variant.constants(MaterialVariant::default()),
-            ..PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::MASK_FRAG), &[super::lighting::FORWARD_SET])
+            ..PipelineDesc::new(
+                shaders::FULLSCREEN_VERT,
+                Some(shaders::MASK_FRAG),
+                &[super::lighting::FORWARD_SET],
+            )
         };
         let mut bindings = source.shadows.bindings(commands, uniforms)?;
         bindings.extend(images.map(|image| Binding::Sampled(commands.view(image), Sampler::NEAREST)));

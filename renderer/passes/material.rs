@@ -60,7 +60,11 @@ fn sampler(slot: &TextureSlot) -> Sampler {
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
-    Sampler { magnify: if slot.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR }, minify: vk::Filter::LINEAR, wrap }
+    Sampler {
+        magnify: if slot.nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR },
+        minify: vk::Filter::LINEAR,
+        wrap,
+    }
 }
 
 /// # Safety
@@ -68,7 +72,8 @@ fn sampler(slot: &TextureSlot) -> Sampler {
 pub(super) unsafe fn bind(commands: &mut Commands, assets: Assets, id: MaterialId) -> Result<()> {
     let material = assets.scene.material(id)?;
     let rows = |slot: Option<TextureSlot>| {
-        let (Affine2 { matrix2, translation }, set) = slot.map_or((Affine2::IDENTITY, 0), |slot| (slot.transform, slot.uv_set));
+        let (Affine2 { matrix2, translation }, set) =
+            slot.map_or((Affine2::IDENTITY, 0), |slot| (slot.transform, slot.uv_set));
         [0, 1].map(|row| matrix2.row(row).extend(translation[row]).extend(set.into()))
     };
     let uniforms = MaterialUniforms {

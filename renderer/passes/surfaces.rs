@@ -17,7 +17,10 @@ use super::{
 use crate::{
     Aabb, Camera, MaterialId, Projection, Result, Topology,
     geometry::{Plane, rows},
-    graph::{Binding, BindingKind, Blend, Commands, Depth, Graph, ImageDesc, ImageHandle, Load, PipelineDesc, VertexLayout},
+    graph::{
+        Binding, BindingKind, Blend, Commands, Depth, Graph, ImageDesc, ImageHandle, Load, PipelineDesc,
+        VertexLayout,
+    },
     scene::Placed,
 };
 
@@ -68,18 +71,28 @@ pub(crate) struct SurfaceDraws<'a> {
 }
 
 /// Finds what lies inside all of `planes`. Instances that `reflects` picks show the reflection.
-pub(crate) fn cull<'a>(assets: Assets<'a>, camera: &Camera, planes: &[Plane], reflects: impl Fn(&Placed) -> bool) -> Visible<'a> {
+pub(crate) fn cull<'a>(
+    assets: Assets<'a>,
+    camera: &Camera,
+    planes: &[Plane],
+    reflects: impl Fn(&Placed) -> bool,
+) -> Visible<'a> {
     profiling::scope!("cull");
     let (scene, depth) = (assets.scene, camera.beyond(0.0));
     let in_view = |bounds: &Aabb| !planes.iter().any(|plane| plane.excludes(bounds));
-    let found = scene.statics(in_view).into_iter().chain(scene.entities().filter(|placed| in_view(&placed.bounds)));
+    let found =
+        scene.statics(in_view).into_iter().chain(scene.entities().filter(|placed| in_view(&placed.bounds)));
     let (mut opaque, mut layered) = (Vec::new(), Vec::new());
     for placed in found.filter(|placed| !placed.instance.shadow_only) {
         let (instance, (mesh, material)) = (&placed.instance, scene.parts(&placed.instance));
         let mirrored = instance.transform_facing(&camera.world_from_view.matrix3).matrix3.determinant() < 0.0;
         let state = State {
             material: instance.material,
-            variant: MaterialVariant { mirror: reflects(placed), sprite: instance.sprite, ..MaterialVariant::of(mesh, material) },
+            variant: MaterialVariant {
+                mirror: reflects(placed),
+                sprite: instance.sprite,
+                ..MaterialVariant::of(mesh, material)
+            },
             topology: mesh.data().topology,
             blend: if material.is_translucent() { Blend::Premultiplied } else { Blend::Replace },
             cull: !material.double_sided,
@@ -87,7 +100,9 @@ pub(crate) fn cull<'a>(assets: Assets<'a>, camera: &Camera, planes: &[Plane], re
         };
         match state {
             // By the far side, so that floors and other large things come after what stands in front of them.
-            State { blend: Blend::Replace, .. } if !state.variant.mirror => opaque.push((depth.span(&placed.bounds).1, state, placed)),
+            State { blend: Blend::Replace, .. } if !state.variant.mirror => {
+                opaque.push((depth.span(&placed.bounds).1, state, placed))
+            }
             _ => layered.push((depth.distance(placed.bounds.center()), state, placed)),
         }
     }
@@ -97,10 +112,15 @@ pub(crate) fn cull<'a>(assets: Assets<'a>, camera: &Camera, planes: &[Plane], re
     let (mut states, mut meshes) = (HashMap::new(), HashMap::new());
     opaque.sort_by_cached_key(|(_, state, placed)| {
         let (next_state, next_mesh) = (states.len(), meshes.len());
-        let rank = (*states.entry(*state).or_insert(next_state), *meshes.entry(placed.instance.mesh).or_insert(next_mesh));
+        let rank = (
+            *states.entry(*state).or_insert(next_state),
+            *meshes.entry(placed.instance.mesh).or_insert(next_mesh),
+        );
         (state.variant.masked, rank)
     });
-    let order = |(_, state, placed): &(f64, State, &Placed)| (state.blend != Blend::Replace, placed.instance.draw_order);
+    let order = |(_, state, placed): &(f64, State, &Placed)| {
+        (state.blend != Blend::Replace, placed.instance.draw_order)
+    };
     layered.sort_by(|a, b| order(a).cmp(&order(b)).then(b.0.total_cmp(&a.0)));
 
     let [opaque, layered] = [opaque, layered].map(|items| {
@@ -132,7 +152,8 @@ impl SurfaceDraws<'_> {
         let data = SurfaceInstance {
             rows: rows(&relative),
             slack: if instance.receives { (slack as f32).max(f32::MIN_POSITIVE) } else { 0.0 },
-            normal_scale: (linear.determinant().signum() / linear.to_cols_array().iter().map(|x| x * x).sum::<f64>()) as f32,
+            normal_scale: (linear.determinant().signum()
+                / linear.to_cols_array().iter().map(|x| x * x).sum::<f64>()) as f32,
             padding: [0.0; 2],
         };
 
@@ -140,13 +161,18 @@ impl SurfaceDraws<'_> {
         let crossing = planes.iter().filter(|plane| !whole && plane.span(&placed.bounds).0 < 0.0);
         let crossing: Vec<_> = crossing.map(|plane| plane.before(&transform)).collect();
         // The eye in the mesh's space, and 1 or 0 for whether it is a point or only a direction.
-        let eye = (!whole && state.cull && linear.determinant() != 0.0).then(|| match camera.lens.projection {
-            Projection::Perspective => (transform.inverse().transform_point3(camera.eye()), 1.0),
-            Projection::Orthographic => (linear.inverse() * -camera.forward(), 0.0),
-        });
+        let eye =
+            (!whole && state.cull && linear.determinant() != 0.0).then(|| match camera.lens.projection {
+                Projection::Perspective => (transform.inverse().transform_point3(camera.eye()), 1.0),
+                Projection::Orthographic => (linear.inverse() * -camera.forward(), 0.0),
+            });
         let visible = mesh.clusters().iter().filter(|cluster| {
-            let toward = |(eye, w): (DVec3, f64)| Aabb { min: eye - cluster.bounds.max * w, max: eye - cluster.bounds.min * w };
-            !eye.is_some_and(|eye| cluster.faces_away(&toward(eye))) && !crossing.iter().any(|plane| plane.excludes(&cluster.bounds))
+            let toward = |(eye, w): (DVec3, f64)| Aabb {
+                min: eye - cluster.bounds.max * w,
+                max: eye - cluster.bounds.min * w,
+            };
+            !eye.is_some_and(|eye| cluster.faces_away(&toward(eye)))
+                && !crossing.iter().any(|plane| plane.excludes(&cluster.bounds))
         });
 
         let stream = self.assets.resident.meshes[instance.mesh].surface;
@@ -162,13 +188,26 @@ impl SurfaceDraws<'_> {
 
     /// # Safety
     /// `bindings` suit set 0 of `base`, which names a fragment shader that goes with `surface.vert`.
-    unsafe fn record(&self, commands: &mut Commands, base: PipelineDesc, view: ViewVariant, bindings: &[Binding]) -> Result<()> {
+    unsafe fn record(
+        &self,
+        commands: &mut Commands,
+        base: PipelineDesc,
+        view: ViewVariant,
+        bindings: &[Binding],
+    ) -> Result<()> {
         let set_state = |commands: &mut Commands, state: &State, before: Option<&State>| {
-            commands.cull(if state.cull { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE }, state.mirrored);
+            commands.cull(
+                if state.cull { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
+                state.mirrored,
+            );
             let test = vk::CompareOp::GREATER_OR_EQUAL;
             let desc = PipelineDesc {
                 constants: view.constants(state.variant),
-                buffers: if state.variant.detailed { &[DETAILED_LAYOUT, INSTANCE_LAYOUT] } else { &[PLAIN_LAYOUT, INSTANCE_LAYOUT] },
+                buffers: if state.variant.detailed {
+                    &[DETAILED_LAYOUT, INSTANCE_LAYOUT]
+                } else {
+                    &[PLAIN_LAYOUT, INSTANCE_LAYOUT]
+                },
                 topology: match state.topology {
                     Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
                     Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
@@ -196,15 +235,27 @@ impl SurfaceDraws<'_> {
 }
 
 /// Draws opaque surfaces, and returns what the lighting pass needs to know of each pixel.
-pub(crate) fn gbuffer<'a>(graph: &mut Graph<'a>, group: &'static str, view: ViewInputs, draws: SurfaceDraws<'a>, depth: ImageHandle) -> ImageHandle {
+pub(crate) fn gbuffer<'a>(
+    graph: &mut Graph<'a>,
+    group: &'static str,
+    view: ViewInputs,
+    draws: SurfaceDraws<'a>,
+    depth: ImageHandle,
+) -> ImageHandle {
     let gbuffer = graph.transient("G-buffer", ImageDesc::new(depth.desc().size, Format::R32G32B32A32_UINT));
-    graph.pass(group, "G-buffer").color(gbuffer, Load::Discard).depth(depth, Load::Clear([0.0; 4])).record(move |commands| {
-        commands.scissor(&view.scissor);
-        let base = PipelineDesc::new(shaders::SURFACE_VERT, Some(shaders::GBUFFER_FRAG), &[&[BindingKind::Uniform], material::SET]);
-        let bindings = [Binding::Uniform(commands.upload(&[view.uniforms])?)];
-        // SAFETY: the shaders read only the view from set 0.
-        unsafe { draws.record(commands, base, ViewVariant::default(), &bindings) }
-    });
+    graph.pass(group, "G-buffer").color(gbuffer, Load::Discard).depth(depth, Load::Clear([0.0; 4])).record(
+        move |commands| {
+            commands.scissor(&view.scissor);
+            let base = PipelineDesc::new(
+                shaders::SURFACE_VERT,
+                Some(shaders::GBUFFER_FRAG),
+                &[&[BindingKind::Uniform], material::SET],
+            );
+            let bindings = [Binding::Uniform(commands.upload(&[view.uniforms])?)];
+            // SAFETY: the shaders read only the view from set 0.
+            unsafe { draws.record(commands, base, ViewVariant::default(), &bindings) }
+        },
+    );
     gbuffer
 }
 
@@ -227,14 +278,23 @@ pub(crate) fn forward<'a>(
     ForwardTargets { color, depth, reflection }: ForwardTargets,
 ) {
     let pass = if opaque.is_some() {
-        let samples = graph.transient("colour samples", ImageDesc { samples: depth.desc().samples, ..color.desc() });
-        graph.pass(group, "forward").color(samples, Load::Discard).resolve(color).depth(depth, Load::Clear([0.0; 4]))
+        let samples =
+            graph.transient("colour samples", ImageDesc { samples: depth.desc().samples, ..color.desc() });
+        graph
+            .pass(group, "forward")
+            .color(samples, Load::Discard)
+            .resolve(color)
+            .depth(depth, Load::Clear([0.0; 4]))
     } else {
         graph.pass(group, "translucent").color(color, Load::Keep).depth(depth, Load::Keep)
     };
     pass.sample(view.images()).sample([reflection]).record(move |commands| {
         commands.scissor(&view.scissor);
-        let base = PipelineDesc::new(shaders::SURFACE_VERT, Some(shaders::FORWARD_FRAG), &[lighting::FORWARD_SET, material::SET]);
+        let base = PipelineDesc::new(
+            shaders::SURFACE_VERT,
+            Some(shaders::FORWARD_FRAG),
+            &[lighting::FORWARD_SET, material::SET],
+        );
         let bindings = view.bindings(commands, &[reflection])?;
         // SAFETY: the bindings are those of `FORWARD_SET`.
         unsafe {

@@ -54,9 +54,31 @@ impl Resident {
     }
 
     /// Adds the passes that bring the copy up to date. Later passes may use any of it without declaring so.
-    pub fn update(&mut self, scene: &Scene, executor: &mut Executor, graph: &mut Graph) -> Result<()> {
+    pub fn update(
+        &mut self,
+        scene: Option<&Scene>,
+        executor: &mut Executor,
+        graph: &mut Graph,
+    ) -> Result<()> {
         profiling::scope!("upload");
-        self.find_stale(scene, executor);
+        if std::mem::take(&mut self.receipt).was_submitted() {
+            self.stale_meshes.clear();
+            self.stale_textures.clear();
+        }
+        if self.blank.is_new() {
+            let blank = graph.persistent(&self.blank);
+            graph.pass(GROUP, "first clear").overwrite(blank, Access::CopyDestination).record(
+                move |commands| {
+                    // SAFETY: the pass declared the image.
+                    unsafe { commands.clear_image(blank, [1.0; 4]) };
+                    Ok(())
+                },
+            );
+            graph.pass(GROUP, "hand over").sample([blank]).pin().record(|_| Ok(()));
+        }
+        let Some(scene) = scene else { return Ok(()) };
+        self.find_stale(scene);
+        self.receipt = executor.receipt();
         while let Some((_, mesh)) = self.retired.pop_front_if(|(frame, _)| *frame <= executor.finished()) {
             self.pages.free(mesh);
         }
@@ -80,14 +102,18 @@ impl Resident {
         for &id in &self.stale_textures {
             self.textures.remove(id).into_iter().for_each(|old| executor.retain(old));
         }
-        for (id, texture) in self.stale_textures.iter().filter_map(|&id| Some((id, scene.texture(id).ok()?))) {
-            let image = PersistentImage::new(executor.gpu(), &format!("{id:?}"), describe(texture), vk::ImageUsageFlags::TRANSFER_DST)?;
-            let levels = texture.levels().iter().map(|texels| executor.upload(texels)).collect::<Result<Vec<_>>>()?;
+        for (id, texture) in self.stale_textures.iter().filter_map(|&id| Some((id, scene.texture(id).ok()?)))
+        {
+            let image = PersistentImage::new(
+                executor.gpu(),
+                &format!("{id:?}"),
+                describe(texture),
+                vk::ImageUsageFlags::TRANSFER_DST,
+            )?;
+            let levels =
+                texture.levels().iter().map(|texels| executor.upload(texels)).collect::<Result<Vec<_>>>()?;
             images.push((graph.persistent(&image), levels));
             self.textures.insert(id, image);
-        }
-        if self.blank.is_new() {
-            images.push((graph.persistent(&self.blank), vec![executor.upload(&[u32::MAX])?]));
         }
         if copies.is_empty() && images.is_empty() {
             return Ok(());
@@ -96,25 +122,31 @@ impl Resident {
         let geometry = graph.import_buffers("geometry", Access::Geometry);
         let handles: Vec<_> = images.iter().map(|(image, _)| *image).collect();
         let pass = graph.pass(GROUP, "copy meshes and textures").buffers(geometry, Access::CopyDestination);
-        handles.iter().fold(pass, |pass, &image| pass.overwrite(image, Access::CopyDestination)).record(move |commands| {
-            // SAFETY: each source holds exactly its destination, which no frame in flight uses.
-            unsafe {
-                copies.iter().for_each(|&(from, to)| commands.copy_buffer(from, to));
-                for (image, levels) in &images {
-                    levels.iter().zip(0..).for_each(|(&texels, level)| commands.copy_to_image(texels, *image, level));
+        handles.iter().fold(pass, |pass, &image| pass.overwrite(image, Access::CopyDestination)).record(
+            move |commands| {
+                // SAFETY: each source holds exactly its destination, which no frame in flight uses.
+                unsafe {
+                    copies.iter().for_each(|&(from, to)| commands.copy_buffer(from, to));
+                    for (image, levels) in &images {
+                        levels
+                            .iter()
+                            .zip(0..)
+                            .for_each(|(&texels, level)| commands.copy_to_image(texels, *image, level));
+                    }
                 }
-            }
-            Ok(())
-        });
-        graph.pass(GROUP, "hand over").buffers(geometry, Access::Geometry).sample(handles).pin().record(|_| Ok(()));
+                Ok(())
+            },
+        );
+        graph
+            .pass(GROUP, "hand over")
+            .buffers(geometry, Access::Geometry)
+            .sample(handles)
+            .pin()
+            .record(|_| Ok(()));
         Ok(())
     }
 
-    fn find_stale(&mut self, scene: &Scene, executor: &Executor) {
-        if std::mem::replace(&mut self.receipt, executor.receipt()).was_submitted() {
-            self.stale_meshes.clear();
-            self.stale_textures.clear();
-        }
+    fn find_stale(&mut self, scene: &Scene) {
         match scene.journal().since(&self.cursor) {
             Some(changes) => changes.for_each(|change| match change {
                 Change::Mesh(id) => _ = self.stale_meshes.insert(id),

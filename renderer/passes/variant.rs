@@ -42,9 +42,38 @@ pub(crate) struct ViewVariant {
 
 impl ViewVariant {
     pub(super) fn constants(&self, material: MaterialVariant) -> [u32; 8] {
-        let view = [self.shadowed, self.tinted, self.secondary, self.foggy, self.contact, self.tone_map, self.encode_srgb];
-        let MaterialVariant { maps, detailed, masked, blended, sways, points, unlit, mirror, sprite, filters_behind } = material;
-        let material = maps.into_iter().chain([detailed, masked, blended, sways, points, unlit, mirror, sprite, filters_behind]);
+        let view = [
+            self.shadowed,
+            self.tinted,
+            self.secondary,
+            self.foggy,
+            self.contact,
+            self.tone_map,
+            self.encode_srgb,
+        ];
+        let MaterialVariant {
+            maps,
+            detailed,
+            masked,
+            blended,
+            sways,
+            points,
+            unlit,
+            mirror,
+            sprite,
+            filters_behind,
+        } = material;
+        let material = maps.into_iter().chain([
+            detailed,
+            masked,
+            blended,
+            sways,
+            points,
+            unlit,
+            mirror,
+            sprite,
+            filters_behind,
+        ]);
         [self.filter as u32, self.display as u32, bits(view), bits(material), 0, 0, 0, 0]
     }
 }

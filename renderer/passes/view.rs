@@ -36,7 +36,8 @@ pub(crate) struct ViewUniforms {
 
 /// From a fragment's coordinates and depth to normalized device coordinates.
 pub(crate) fn ndc_from_pixel(size: UVec2) -> DMat4 {
-    DMat4::from_translation(DVec3::new(-1.0, -1.0, 0.0)) * DMat4::from_scale((2.0 / size.as_dvec2()).extend(1.0))
+    DMat4::from_translation(DVec3::new(-1.0, -1.0, 0.0))
+        * DMat4::from_scale((2.0 / size.as_dvec2()).extend(1.0))
 }
 
 /// Takes positions relative to the eye. With `clip`, depth is measured from that plane instead of the near
@@ -48,7 +49,9 @@ pub(crate) fn clip_from_position(camera: &Camera, clip: Option<Plane>) -> DMat4 
     let lens = camera.lens;
     let steepest = match lens.projection {
         Projection::Perspective => lens.top_left.abs().max(lens.bottom_right.abs()).extend(1.0).length(),
-        Projection::Orthographic => camera.corners(lens.near, lens.far).iter().map(|&p| plane.distance(p).abs()).fold(0.0, f64::max),
+        Projection::Orthographic => {
+            camera.corners(lens.near, lens.far).iter().map(|&p| plane.distance(p).abs()).fold(0.0, f64::max)
+        }
     };
     let mut rows = matrix.transpose();
     rows.z_axis = rows.w_axis - plane.normal.extend(plane.distance(camera.eye())) / (1.01 * steepest);
@@ -95,7 +98,9 @@ impl Daylight {
         let by_time = |night: [f32; 3], dusk: [f32; 3], day: [f32; 3]| {
             Vec3::from(night).lerp(dusk.into(), rise(-0.2, 0.0)).lerp(day.into(), rise(0.0, 0.3).sqrt())
         };
-        let sun = sun.color.max(Vec3::ZERO) * by_time([0.0; 3], [1.5, 0.5, 0.12], [1.38, 1.24, 1.0]) * rise(0.0, 0.04);
+        let sun = sun.color.max(Vec3::ZERO)
+            * by_time([0.0; 3], [1.5, 0.5, 0.12], [1.38, 1.24, 1.0])
+            * rise(0.0, 0.04);
         let zenith = by_time([0.012, 0.02, 0.05], [0.09, 0.12, 0.3], [0.14, 0.33, 0.78]);
         let horizon = by_time([0.035, 0.045, 0.09], [0.75, 0.42, 0.3], [0.66, 0.76, 0.88]);
         let ground = Vec3::new(0.16, 0.145, 0.12) * (sun * height.max(0.0) + 0.5 * (zenith + horizon));
@@ -118,7 +123,8 @@ impl ShadowInputs {
 
     /// Bindings 0 to 3: a pass's own uniforms, then the shadows.
     pub(super) fn bindings(&self, commands: &mut Commands, uniforms: impl Pod) -> Result<Vec<Binding>> {
-        let buffers = [commands.upload(&[uniforms])?, commands.upload(&[self.uniforms])?].map(Binding::Uniform);
+        let buffers =
+            [commands.upload(&[uniforms])?, commands.upload(&[self.uniforms])?].map(Binding::Uniform);
         let maps = self.images().map(|image| Binding::Sampled(commands.array_view(image), Sampler::NEAREST));
         Ok([buffers, maps].concat())
     }

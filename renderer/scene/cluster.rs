@@ -8,6 +8,8 @@ use crate::Aabb;
 
 /// The most triangles in a cluster. Smaller ones cull more tightly but make more draws.
 const MAX_TRIANGLES: usize = 128;
+/// The size of post-transform cache to order triangles for.
+const VERTEX_CACHE: u32 = 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cluster {
@@ -61,7 +63,7 @@ pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: boo
     if indices.is_empty() {
         return Vec::new();
     }
-    let ordered = meshopt::optimize_vertex_cache(indices, positions.len());
+    let ordered = meshopt::optimize_vertex_cache_fifo(indices, positions.len(), VERTEX_CACHE);
     let ordered = ordered.as_chunks::<3>().0;
     let by_facing = by_facing && ordered.len() > MAX_TRIANGLES;
     let describe = |(triangle, rank)| {

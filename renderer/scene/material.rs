@@ -160,13 +160,20 @@ impl Material {
                 material.base_color_texture,
             ))
         };
-        filter(self) == filter(other) && self.sway == other.sway && (self.mirror > 0.0) == (other.mirror > 0.0)
+        filter(self) == filter(other)
+            && self.sway == other.sway
+            && (self.mirror > 0.0) == (other.mirror > 0.0)
     }
 
     pub(super) fn validate(&self) -> Result<()> {
         let factors =
             [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.transmission];
-        let finite = factors.into_iter().chain(self.cutoff()).chain(self.sway.to_array()).chain([self.mirror]).all(f32::is_finite);
+        let finite = factors
+            .into_iter()
+            .chain(self.cutoff())
+            .chain(self.sway.to_array())
+            .chain([self.mirror])
+            .all(f32::is_finite);
         require!(
             finite && self.base_color.is_finite() && self.emissive.is_finite(),
             "material",

@@ -16,8 +16,8 @@ use std::collections::BTreeSet;
 use glam::{DAffine3, DVec3};
 use slotmap::{SlotMap, new_key_type};
 
-use index::SpatialIndex;
 pub(crate) use cluster::Cluster;
+use index::SpatialIndex;
 pub use instance::{Instance, Mobility};
 pub(crate) use journal::{Change, Cursor, Journal};
 pub use material::{AlphaMode, Material, TextureSlot, Wrap};
@@ -363,4 +363,3 @@ fn check_placement(mesh: &Mesh, transform: &DAffine3) -> Result<()> {
     require!(in_range, "transform", "it puts the mesh more than {MAX_COORDINATE:e} units from the origin");
     Ok(())
 }
-

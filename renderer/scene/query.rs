@@ -52,17 +52,21 @@ impl Scene {
     }
 
     pub(crate) fn receiver_bounds(&self) -> Aabb {
-        self.entity_receivers().fold(self.static_receivers.bounds(), |bounds, entity| bounds.union(&entity.bounds))
+        self.entity_receivers()
+            .fold(self.static_receivers.bounds(), |bounds, entity| bounds.union(&entity.bounds))
     }
 
     /// A view depth that no visible receiver is nearer than, found by branch and bound down to clusters.
     pub(crate) fn nearest_receiver(&self, camera: &Camera) -> f64 {
         let (planes, depth, nearest) = (camera.planes(), camera.beyond(0.0), Cell::new(f64::INFINITY));
         let may_be_nearer = |bounds: &Aabb| {
-            depth.span(bounds).0.max(camera.lens.near) < nearest.get() && !planes.iter().any(|plane| plane.excludes(bounds))
+            depth.span(bounds).0.max(camera.lens.near) < nearest.get()
+                && !planes.iter().any(|plane| plane.excludes(bounds))
         };
         let consider = |bounds: Aabb| {
-            if let Some((found, _)) = may_be_nearer(&bounds).then(|| camera.visible_part(&bounds).span(&depth)).flatten() {
+            if let Some((found, _)) =
+                may_be_nearer(&bounds).then(|| camera.visible_part(&bounds).span(&depth)).flatten()
+            {
                 nearest.set(found.min(nearest.get()));
             }
         };

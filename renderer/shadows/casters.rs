@@ -60,8 +60,14 @@ impl CasterPipeline {
     pub fn new(settings: &ShadowSettings) -> Self {
         Self {
             // Soft shadows keep casters' true distances, which 16 bits can't span.
-            depth_format: if settings.filter == Filter::Soft { vk::Format::D32_SFLOAT } else { vk::Format::D16_UNORM },
-            rasterization: vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(true).line_width(1.0),
+            depth_format: if settings.filter == Filter::Soft {
+                vk::Format::D32_SFLOAT
+            } else {
+                vk::Format::D16_UNORM
+            },
+            rasterization: vk::PipelineRasterizationStateCreateInfo::default()
+                .depth_clamp_enable(true)
+                .line_width(1.0),
             depth_stencil: vk::PipelineDepthStencilStateCreateInfo::default()
                 .depth_test_enable(true)
                 .depth_write_enable(true)
@@ -74,18 +80,36 @@ type Body<'a> = Box<dyn FnOnce(&mut Commands) -> Result<()> + 'a>;
 
 pub(crate) trait Casters<'a> {
     /// Finds the casters for one pass, and returns how to record them.
-    fn prepare(&mut self, index: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>);
+    fn prepare(
+        &mut self,
+        index: usize,
+        cascade: &Cascade,
+        kind: CasterKind,
+        regions: Vec<Region>,
+    ) -> (DrawCounts, Body<'a>);
 }
 
 pub(crate) struct HostCasters<F>(pub Rc<RefCell<F>>);
 
 impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
-    fn prepare(&mut self, index: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>) {
+    fn prepare(
+        &mut self,
+        index: usize,
+        cascade: &Cascade,
+        kind: CasterKind,
+        regions: Vec<Region>,
+    ) -> (DrawCounts, Body<'a>) {
         let (draw, cascade) = (self.0.clone(), cascade.clone());
         let body = move |commands: &mut Commands| {
             for region in &regions {
                 commands.scissor(&region.scissor);
-                draw.borrow_mut()(&CasterBatch { commands: commands.raw(), index, cascade: &cascade, region, kind });
+                draw.borrow_mut()(&CasterBatch {
+                    commands: commands.raw(),
+                    index,
+                    cascade: &cascade,
+                    region,
+                    kind,
+                });
             }
             Ok(())
         };
@@ -107,7 +131,8 @@ impl<'a> SceneCasters<'a> {
     }
 
     pub fn entities(&self) -> Vec<EntityBounds> {
-        let wind = self.assets.scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
+        let wind =
+            self.assets.scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
         let entity = |placed: &&Placed| EntityBounds {
             bounds: placed.bounds,
             revision: placed.revision ^ if self.sways(placed) { wind } else { 0 },
@@ -130,11 +155,28 @@ fn reach(placed: &Placed) -> EntityReach {
 }
 
 impl<'a> Casters<'a> for SceneCasters<'a> {
-    fn prepare(&mut self, _: usize, cascade: &Cascade, kind: CasterKind, regions: Vec<Region>) -> (DrawCounts, Body<'a>) {
+    fn prepare(
+        &mut self,
+        _: usize,
+        cascade: &Cascade,
+        kind: CasterKind,
+        regions: Vec<Region>,
+    ) -> (DrawCounts, Body<'a>) {
         let scene = self.assets.scene;
-        let mut draws = CasterDraws::new(self.assets, if kind == CasterKind::Translucent { Map::Tint } else { Map::Depth });
-        let translucent = |placed: &&Placed| kind == CasterKind::Translucent && scene.parts(&placed.instance).1.is_translucent();
-        let panes: Vec<_> = self.movers.iter().copied().filter(translucent).filter(|placed| cascade.admits(reach(placed))).collect();
+        let mut draws = CasterDraws::new(
+            self.assets,
+            if kind == CasterKind::Translucent { Map::Tint } else { Map::Depth },
+        );
+        let translucent = |placed: &&Placed| {
+            kind == CasterKind::Translucent && scene.parts(&placed.instance).1.is_translucent()
+        };
+        let panes: Vec<_> = self
+            .movers
+            .iter()
+            .copied()
+            .filter(translucent)
+            .filter(|placed| cascade.admits(reach(placed)))
+            .collect();
         for region in &regions {
             if kind != CasterKind::Entity {
                 let mut statics = scene.statics(|bounds| region.touches(bounds));

@@ -31,24 +31,38 @@ fn depth_desc(settings: &ShadowSettings) -> ImageDesc {
 impl Maps {
     pub fn new(gpu: &Gpu, settings: &ShadowSettings) -> Result<Self> {
         let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        Ok(Self { depth: PersistentImage::new(gpu, "shadow map", depth_desc(settings), usage)?, pool: None, tint: None })
+        Ok(Self {
+            depth: PersistentImage::new(gpu, "shadow map", depth_desc(settings), usage)?,
+            pool: None,
+            tint: None,
+        })
     }
 
-    pub fn suit(&self, settings: &ShadowSettings) -> bool {
-        self.depth.desc() == depth_desc(settings)
+    pub fn suit(&self, gpu: &Gpu, settings: &ShadowSettings) -> bool {
+        self.depth.gpu().is(gpu) && self.depth.desc() == depth_desc(settings)
     }
 
     pub fn provide(&mut self, gpu: &Gpu, settings: &ShadowSettings, pool: bool, tint: bool) -> Result<()> {
         let depth = self.depth.desc();
         if pool && self.pool.is_none() {
             let desc = ImageDesc::new(settings.pool_size(), depth.format);
-            self.pool = Some(PersistentImage::new(gpu, "tile pool", desc, Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?);
+            self.pool = Some(PersistentImage::new(
+                gpu,
+                "tile pool",
+                desc,
+                Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+            )?);
         }
         if !tint {
             self.tint = None;
         } else if self.tint.is_none() {
             let desc = ImageDesc { size: depth.size / 2, format: Format::R16G16B16A16_UNORM, ..depth };
-            self.tint = Some(PersistentImage::new(gpu, "tint map", desc, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_DST)?);
+            self.tint = Some(PersistentImage::new(
+                gpu,
+                "tint map",
+                desc,
+                Usage::COLOR_ATTACHMENT | Usage::TRANSFER_DST,
+            )?);
         }
         Ok(())
     }
@@ -67,25 +81,41 @@ impl Maps {
     }
 
     /// Adds the passes for a plan. A cascade with no work adds none.
-    pub fn draw<'a>(&self, graph: &mut Graph<'a>, plan: Plan, origin: DVec3, casters: &mut dyn Casters<'a>) -> ShadowMap {
+    pub fn draw<'a>(
+        &self,
+        graph: &mut Graph<'a>,
+        plan: Plan,
+        origin: DVec3,
+        casters: &mut dyn Casters<'a>,
+    ) -> ShadowMap {
         profiling::scope!("cull casters");
         for image in self.images().filter(|image| image.is_new()) {
             let image = graph.persistent(image);
-            graph.pass(GROUP, "first clear").overwrite(image, Access::CopyDestination).record(move |commands| {
-                // SAFETY: the pass declared the image.
-                unsafe { commands.clear_image(image, EMPTY) };
-                Ok(())
-            });
+            graph.pass(GROUP, "first clear").overwrite(image, Access::CopyDestination).record(
+                move |commands| {
+                    // SAFETY: the pass declared the image.
+                    unsafe { commands.clear_image(image, EMPTY) };
+                    Ok(())
+                },
+            );
         }
         let depth = graph.persistent(&self.depth);
-        let [pool, tint] = [&self.pool, &self.tint].map(|image| image.as_ref().map(|image| graph.persistent(image)));
+        let [pool, tint] =
+            [&self.pool, &self.tint].map(|image| image.as_ref().map(|image| graph.persistent(image)));
         let mut stats: Vec<_> = plan.cascades.iter().map(|cascade| texel_counts(&cascade.work)).collect();
 
         let mut draw = |graph: &mut Graph<'a>, kind: CasterKind, map: ImageHandle| {
             for (i, cascade) in plan.cascades.iter().enumerate() {
                 let (regions, clear, counts, label) = match kind {
-                    CasterKind::Static => (cascade.work.statics.clone(), cascade.work.clear.clone(), &mut stats[i].statics, "static"),
-                    CasterKind::Entity => (cascade.work.entities.clone(), Vec::new(), &mut stats[i].entities, "entities"),
+                    CasterKind::Static => (
+                        cascade.work.statics.clone(),
+                        cascade.work.clear.clone(),
+                        &mut stats[i].statics,
+                        "static",
+                    ),
+                    CasterKind::Entity => {
+                        (cascade.work.entities.clone(), Vec::new(), &mut stats[i].entities, "entities")
+                    }
                     CasterKind::Translucent => {
                         let regions = cascade.changed_regions();
                         let clear = regions.iter().map(|region| Map::Tint.texels(region.scissor)).collect();
@@ -98,10 +128,16 @@ impl Maps {
                 let body;
                 (*counts, body) = casters.prepare(i, cascade, kind, regions);
                 // Hardware clears a whole layer almost for nothing.
-                let whole = clear.iter().map(Rect::area).sum::<u64>() == Rect::of_size(map.desc().size).area();
-                let (layer, load) = (map.layer(i as u32), if whole { Load::Clear(EMPTY) } else { Load::Keep });
+                let whole =
+                    clear.iter().map(Rect::area).sum::<u64>() == Rect::of_size(map.desc().size).area();
+                let (layer, load) =
+                    (map.layer(i as u32), if whole { Load::Clear(EMPTY) } else { Load::Keep });
                 let pass = graph.pass(GROUP, format!("cascade {i} / {label}"));
-                let pass = if kind == CasterKind::Translucent { pass.color(layer, load) } else { pass.depth(layer, load) };
+                let pass = if kind == CasterKind::Translucent {
+                    pass.color(layer, load)
+                } else {
+                    pass.depth(layer, load)
+                };
                 pass.record(move |commands| {
                     // SAFETY: the rectangles lie on the layer, which is the only attachment.
                     unsafe { commands.clear_rects(clear.into_iter().filter(|_| !whole), EMPTY) };
@@ -151,12 +187,16 @@ fn copy_tiles(graph: &mut Graph, plan: &Plan, depth: ImageHandle, pool: ImageHan
     let pass = graph.pass(GROUP, name).access(pool, pool_access);
     layers.iter().fold(pass, |pass, (layer, _)| pass.access(*layer, layer_access)).record(move |commands| {
         for (layer, tiles) in &layers {
-            let from_pool = |tile: &TileCopy| (Rect { min: tile.pool, max: tile.pool + tile.layer.size() }, tile.layer.min);
+            let from_pool = |tile: &TileCopy| {
+                (Rect { min: tile.pool, max: tile.pool + tile.layer.size() }, tile.layer.min)
+            };
             // SAFETY: the tiles lie on their images, which the pass declared, and no two overlap.
             unsafe {
                 match direction {
                     Direction::Restore => commands.copy_rects(pool, *layer, tiles.iter().map(from_pool)),
-                    Direction::Save => commands.copy_rects(*layer, pool, tiles.iter().map(|tile| (tile.layer, tile.pool))),
+                    Direction::Save => {
+                        commands.copy_rects(*layer, pool, tiles.iter().map(|tile| (tile.layer, tile.pool)))
+                    }
                 }
             }
         }

@@ -39,7 +39,11 @@ pub struct Shadows {
 impl Shadows {
     /// Shadows with nothing cached. Their images are made when they are first drawn.
     pub fn new(settings: ShadowSettings) -> Result<Self> {
-        Ok(Self { state: State { planner: Planner::new(settings)?, cursor: Cursor::default() }, pending: None, maps: None })
+        Ok(Self {
+            state: State { planner: Planner::new(settings)?, cursor: Cursor::default() },
+            pending: None,
+            maps: None,
+        })
     }
 
     /// The current settings.
@@ -74,7 +78,9 @@ impl Shadows {
     }
 
     fn planners(&mut self) -> impl Iterator<Item = &mut Planner> {
-        std::iter::once(&mut self.state).chain(self.pending.as_mut().map(|(_, state)| state)).map(|state| &mut state.planner)
+        std::iter::once(&mut self.state)
+            .chain(self.pending.as_mut().map(|(_, state)| state))
+            .map(|state| &mut state.planner)
     }
 
     /// Plans a frame and adds its passes. With a `scene`, the cache follows that scene's changes.
@@ -88,18 +94,27 @@ impl Shadows {
     ) -> Result<ShadowMap> {
         let receipt = executor.receipt();
         let repeated = self.pending.as_ref().is_some_and(|(pending, _)| pending.is(&receipt));
-        require!(!repeated, "shadows", "they were drawn already in this frame; give each independent view its own");
+        require!(
+            !repeated,
+            "shadows",
+            "they were drawn already in this frame; give each independent view its own"
+        );
         if let Some((_, state)) = self.pending.take().filter(|(pending, _)| pending.was_submitted()) {
             self.state = state;
         }
 
         let settings = self.state.planner.settings().clone();
         let maps = match &mut self.maps {
-            Some(maps) if maps.suit(&settings) => maps,
+            Some(maps) if maps.suit(executor.gpu(), &settings) => maps,
             maps => maps.insert(Maps::new(executor.gpu(), &settings)?),
         };
         let needs_pool = settings.cache && !input.entities.is_empty();
-        maps.provide(executor.gpu(), &settings, needs_pool, scene.is_some_and(Scene::has_translucent_casters))?;
+        maps.provide(
+            executor.gpu(),
+            &settings,
+            needs_pool,
+            scene.is_some_and(Scene::has_translucent_casters),
+        )?;
 
         let mut state = self.state.clone();
         if maps.are_new() {

@@ -1,1 +1,64 @@
-fn main() {}
+//! The `heliodon` command.
+
+mod bench;
+mod check;
+mod cli;
+mod export;
+mod file;
+mod output;
+mod render;
+mod scenes;
+mod session;
+mod show;
+mod stage;
+
+use std::{io::Write, process::ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+
+use cli::Command;
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("heliodon=warn")).init();
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Render(args) => render::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Export { name, out, frames } => {
+            let file = output::Pending::create(&out)?;
+            file.finish(&export::glb(&mut *stage::open(&name)?, frames)?)
+        }
+        Command::Graph { run, dot } => {
+            let mut session = session::Session::open(&run, heliodon::Display::Lit)?;
+            let mut text = String::new();
+            for frame in 0..run.frames.unwrap_or(2) {
+                let schedule = session.draw(frame)?.schedule;
+                text = if dot { schedule.graphviz() } else { schedule.to_string() };
+            }
+            Ok(write!(std::io::stdout(), "{text}")?)
+        }
+        Command::Devices => {
+            let devices = heliodon::host::devices()?;
+            anyhow::ensure!(
+                !devices.is_empty(),
+                "no Vulkan device: install a driver, such as mesa-vulkan-drivers"
+            );
+            for (i, device) in devices.iter().enumerate() {
+                let status = device.unusable.as_deref().unwrap_or("usable");
+                writeln!(std::io::stdout(), "{i}: {} ({:?}; {status})", device.name, device.kind)?;
+            }
+            Ok(())
+        }
+    }
+}

@@ -1,7 +1,11 @@
 //! What the commands show: a scene that changes with time, with its camera and sun.
 
-use anyhow::Result;
-use heliodon::{Camera, Scene, Sun, glam::DVec3};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use heliodon::{Camera, Scene, Sun, glam::DVec3, import::Model};
+
+use crate::{file::File, scenes::BUILT_IN};
 
 /// Frame `i` shows time `i / FRAME_RATE`.
 pub const FRAME_RATE: f64 = 60.0;
@@ -25,6 +29,11 @@ pub trait Stage {
         None
     }
 
+    /// The glTF file, if that is what the stage is.
+    fn model(&mut self) -> Option<&mut Model> {
+        None
+    }
+
     /// Digs or builds where a ray meets the world. Most stages can't be edited.
     fn edit(&mut self, _from: DVec3, _toward: DVec3, _edit: Edit) -> Result<()> {
         Ok(())
@@ -35,4 +44,30 @@ pub trait Stage {
 pub enum Edit {
     Dig,
     Build,
+}
+
+/// Builds the built-in scene of this name, or else loads the file.
+pub fn open(name: &str) -> Result<Box<dyn Stage>> {
+    if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.name == name) {
+        return (built_in.build)();
+    }
+    let path = Path::new(name);
+    if path.extension().is_none() && !path.exists() {
+        let names: Vec<_> = BUILT_IN.iter().map(|built_in| built_in.name).collect();
+        match names.iter().find(|known| strsim::jaro(known, &name.to_lowercase()) > 0.8) {
+            Some(close) => bail!("there is no file or built-in scene \"{name}\"; did you mean \"{close}\"?"),
+            None => bail!(
+                "there is no file or built-in scene \"{name}\"; the built-in ones are {}",
+                names.join(", ")
+            ),
+        }
+    }
+    Ok(Box::new(File::open(path)?))
+}
+
+/// The long help for a scene argument.
+pub fn help() -> String {
+    let lines: String =
+        BUILT_IN.iter().map(|built_in| format!("\n{:12} {}", built_in.name, built_in.about)).collect();
+    format!("A .gltf or .glb file, or a built-in scene:\n{lines}")
 }

@@ -94,6 +94,6 @@ fn the_sun_is_the_first_directional_light() {
     }
     assert_eq!(
         file.load().model.sun(),
-        Some(Sun { direction: DVec3::NEG_Z, color: Vec3::new(1.0, 0.5, 0.0) })
+        Some(Sun { direction: DVec3::NEG_Z, color: Vec3::new(1.0, 0.5, 0.0), sets: true })
     );
 }

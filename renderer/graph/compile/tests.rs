@@ -5,7 +5,8 @@ const TARGET: usize = 1;
 const SCRATCH: usize = 2;
 
 fn resources() -> Vec<Resource> {
-    let image = |name: &str, lifetime, states| Resource { name: name.into(), lifetime, is_image: true, states };
+    let image =
+        |name: &str, lifetime, states| Resource { name: name.into(), lifetime, is_image: true, states };
     vec![
         image("shadows", Lifetime::Persistent, vec![State::default(); 3]),
         image("target", Lifetime::Imported(Access::CopySource), vec![State::default()]),
@@ -31,7 +32,8 @@ fn lighting() -> Pass {
 
 /// The resources as a first frame, which drew every cascade, leaves them.
 fn after_first_frame() -> Vec<Resource> {
-    let mut passes: Vec<_> = (0..3).map(|i| pass("cascade", [clear(SHADOWS, i..i + 1, Access::Depth)])).collect();
+    let mut passes: Vec<_> =
+        (0..3).map(|i| pass("cascade", [clear(SHADOWS, i..i + 1, Access::Depth)])).collect();
     passes.push(lighting());
     compile(resources(), passes).unwrap().resources
 }
@@ -45,7 +47,11 @@ fn a_skipped_cascade_gets_no_barrier_and_keeps_its_contents() {
     let passes = vec![pass("cascade 1", [keep(SHADOWS, 1..2, Access::Depth)]), lighting()];
     let schedule = compile(after_first_frame(), passes).unwrap();
 
-    let last_frames_reads = Wait { stages: Access::Sampled.info().stages, flags: Flags::NONE, layout: Layout::SHADER_READ_ONLY_OPTIMAL };
+    let last_frames_reads = Wait {
+        stages: Access::Sampled.info().stages,
+        flags: Flags::NONE,
+        layout: Layout::SHADER_READ_ONLY_OPTIMAL,
+    };
     let before = Barrier { resource: SHADOWS, layers: 1..2, wait: last_frames_reads, then: Access::Depth };
     assert_eq!(shadow_barriers(&schedule, 0), [&before]);
     let depth = Access::Depth.info();
@@ -61,15 +67,20 @@ fn reading_again_needs_no_barrier() {
 
 #[test]
 fn clearing_discards_the_layout_and_keeping_does_not() {
-    let passes = vec![pass("both", [clear(SHADOWS, 0..1, Access::Depth), keep(SHADOWS, 1..3, Access::Depth)])];
+    let passes =
+        vec![pass("both", [clear(SHADOWS, 0..1, Access::Depth), keep(SHADOWS, 1..3, Access::Depth)])];
     let schedule = compile(after_first_frame(), passes).unwrap();
-    let found: Vec<_> = shadow_barriers(&schedule, 0).iter().map(|b| (b.layers.clone(), b.wait.layout)).collect();
+    let found: Vec<_> =
+        shadow_barriers(&schedule, 0).iter().map(|b| (b.layers.clone(), b.wait.layout)).collect();
     assert_eq!(found, [(0..1, Layout::UNDEFINED), (1..3, Layout::SHADER_READ_ONLY_OPTIMAL)]);
 }
 
 #[test]
 fn two_passes_that_draw_to_one_attachment_are_ordered() {
-    let passes = vec![pass("a", [clear(SHADOWS, 0..1, Access::Depth)]), pass("b", [keep(SHADOWS, 0..1, Access::Depth)])];
+    let passes = vec![
+        pass("a", [clear(SHADOWS, 0..1, Access::Depth)]),
+        pass("b", [keep(SHADOWS, 0..1, Access::Depth)]),
+    ];
     let schedule = compile(resources(), passes).unwrap();
     assert_eq!(shadow_barriers(&schedule, 1)[0].wait.flags, Flags::DEPTH_STENCIL_ATTACHMENT_WRITE);
 }
@@ -98,7 +109,10 @@ fn passes_whose_results_nothing_reads_are_culled() {
 fn an_import_is_handed_back_as_asked() {
     let exit = compile(after_first_frame(), vec![lighting()]).unwrap().exit;
     assert_eq!(exit.len(), 1);
-    assert_eq!((exit[0].resource, exit[0].wait.flags, exit[0].then), (TARGET, Flags::COLOR_ATTACHMENT_WRITE, Access::CopySource));
+    assert_eq!(
+        (exit[0].resource, exit[0].wait.flags, exit[0].then),
+        (TARGET, Flags::COLOR_ATTACHMENT_WRITE, Access::CopySource)
+    );
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! `heliodon check`.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use heliodon::{
+    Display,
+    check::{Score, Truth},
+    host::Picture,
+};
+
+use crate::{
+    cli::CheckArgs,
+    output::{self, Pending},
+    session::Session,
+};
+
+pub fn run(args: &CheckArgs) -> Result<()> {
+    let (frames, judged) = args.run.frames_for(&args.judge)?;
+    let file = args.out.as_deref().map(Pending::create).transpose()?;
+    let (mut session, size) = (Session::open(&args.run, Display::Shadow)?, args.run.shared.size);
+
+    let mut scores = Vec::new();
+    let mut worst = (-1.0, Vec::new());
+    for frame in output::frames(frames) {
+        let report = session.draw(frame)?;
+        if judged.contains(&frame) {
+            let mask: Vec<_> = session.picture()?.pixels.iter().map(|pixel| pixel[0]).collect();
+            let planned = report.shadows.and_then(|map| Some(map.plan.cascades.last()?.far));
+            let distance = session.show.shadows.settings().distance.or(planned).unwrap_or(f64::INFINITY);
+            let truth = Truth::trace(
+                session.show.stage.scene(),
+                &report.view.camera,
+                &report.view.sun,
+                size,
+                distance,
+            );
+            let score = truth.score(&mask);
+            if score.error > worst.0 {
+                worst = (score.error, truth.picture(&mask));
+            }
+            scores.push(score);
+        }
+    }
+
+    let judged_pixels = scores.iter().map(|score| score.judged_pixels).sum();
+    ensure!(
+        judged_pixels > 0,
+        "nothing to judge: no visible surface within the shadow distance faces the sun"
+    );
+    let mean = |figure: fn(&Score) -> f64| {
+        scores.iter().map(|score| figure(score) * score.judged_pixels as f64).sum::<f64>()
+            / judged_pixels as f64
+    };
+    let score = Score {
+        error: mean(|score| score.error),
+        acne: mean(|score| score.acne),
+        leak: mean(|score| score.leak),
+        judged_pixels,
+    };
+    file.map_or(Ok(()), |file| file.finish_png(&Picture { size, pixels: worst.1 }, false))?;
+    let Score { error, acne, leak, .. } = score;
+    let text =
+        format!("error {error:.3}%, acne {acne:.3}%, leak {leak:.3}% of {judged_pixels} judged pixels");
+    writeln!(std::io::stdout(), "{}", if args.json { serde_json::to_string(&score)? } else { text })?;
+    if let Some(limit) = args.max_error {
+        ensure!(error <= limit, "the error, {error:.3}%, is above --max-error {limit}");
+    }
+    Ok(())
+}

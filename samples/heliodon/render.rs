@@ -1,0 +1,43 @@
+//! `heliodon render`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use heliodon::Display;
+
+use crate::{
+    cli::RenderArgs,
+    output::{self, Pending},
+    session::Session,
+};
+
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let (frames, saved) = args.run.frames_for(&args.save)?;
+    let out = &args.out;
+    let mut files = BTreeMap::new();
+    if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        ensure!(
+            saved.len() == 1,
+            "{} can hold one frame, not {}: give --out a folder",
+            out.display(),
+            saved.len()
+        );
+        files.insert(saved[0], Pending::create(out)?);
+    } else {
+        let other_picture = image::ImageFormat::from_path(out).is_ok() && !out.is_dir();
+        ensure!(!other_picture, "can't write {}: pictures are PNG, so end the name in .png", out.display());
+        std::fs::create_dir_all(out).with_context(|| format!("can't make the folder {}", out.display()))?;
+        for frame in saved {
+            files.insert(frame, Pending::create(&out.join(format!("{frame:04}.png")))?);
+        }
+    }
+
+    let mut session = Session::open(&args.run, args.view)?;
+    for frame in output::frames(frames) {
+        session.draw(frame)?;
+        if let Some(file) = files.remove(&frame) {
+            file.finish_png(&session.picture()?, args.view == Display::Shadow)?;
+        }
+    }
+    Ok(session.host.wait()?)
+}
