@@ -32,7 +32,7 @@
 #endif
 
 struct HeliodonCascade {
-    vec4 texelFromPosition[3]; // rows: texels from the window's centre, and depth from 0 to 1
+    mat3x4 texelFromPosition;  // transposed; to texels from the window's centre, and depth from 0 to 1
     float far;                 // the view depth at which its weight reaches 0,
     float blendRate;           // and how fast
     vec2 edge;                 // the distance from the window's centre at which its weight reaches 0,
@@ -171,13 +171,42 @@ vec3 heliodonTint(HeliodonReceiver r) {
 
 // The tile that holds a texel, which is counted from the window's centre.
 uvec2 heliodonTile(vec2 texel) {
-    return uvec2(clamp(texel * 32.0 / heliodon.resolution + 16.0, 0.0, 31.0));
+    return uvec2(clamp(ivec2(texel * 32.0 / heliodon.resolution + 16.0), 0, 31));
 }
 
 // Whether a tile is up to date (x), and whether this frame changed it (y).
 bvec2 heliodonTileState(uint cascade, uvec2 tile) {
     uint row = 8 * cascade + tile.y / 4;
     return bvec2(uvec2(heliodon.usableTiles[row][tile.y % 4], heliodon.changedTiles[row][tile.y % 4]) >> tile.x & 1);
+}
+
+// The light that reaches a receiver, according to one cascade. `at` is its texel and depth there.
+vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoothRadius) {
+    HeliodonCascade c = heliodon.cascades[cascade];
+    // The normal along the light's axes, times a texel's width and height, and the depth range.
+    vec3 size = vec3(c.texelSize, c.depthRange);
+    vec3 plane = normal * mat3(c.texelFromPosition) * size * size;
+    float liftDepth = 1.0 / max(abs(plane.z), HELIODON_LEAST_FACING * c.depthRange);
+    float depth = min(at.z, 1.0) - c.depthBias - (c.lift + slack) * liftDepth;
+    vec2 slope = plane.xy * (plane.z < 0.0 ? liftDepth : -liftDepth);
+    HeliodonReceiver r = HeliodonReceiver(cascade, at.xy + c.center, depth, slope, liftDepth);
+
+    float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
+              : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius)
+                                                   : heliodonBilinear(r, vec2(0.0));
+    return lit * heliodonTint(r);
+}
+
+// Rises with view depth without a step, so that it is the same on both sides of each split.
+float heliodonSmoothRadius(float viewDepth) {
+    float radius = heliodon.cascades[0].smoothRadius.x;
+    for (uint i = 1; i < heliodon.cascadeCount; i++) {
+        HeliodonCascade c = heliodon.cascades[i];
+        if (viewDepth > c.near && c.far > c.near) {
+            radius = mix(c.smoothRadius.x, c.smoothRadius.y, min((viewDepth - c.near) / (c.far - c.near), 1.0));
+        }
+    }
+    return radius;
 }
 
 struct HeliodonSample {
@@ -192,44 +221,28 @@ struct HeliodonSample {
 // Cascades are tried from the finest. Each takes a share of the weight that is left: all of it inside its depth
 // range and window, less toward their ends. So one loop selects, blends, falls through and fades out.
 HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
-    HeliodonSample result = HeliodonSample(vec3(0.0), -1, vec2(0.0));
-    float viewDepth = dot(heliodon.viewAxis.xyz, position), left = 1.0, most = 0.0, smoothRadius = 0.0;
-    vec3 shade = vec3(0.0);
-    for (uint i = 0; i < heliodon.cascadeCount && left > 0.0; i++) {
-        float weight = HELIODON_ANYWHERE ? 1.0 : min((heliodon.cascades[i].far - viewDepth) * heliodon.cascades[i].blendRate, 1.0);
-        if (weight <= 0.0) continue;
-
-        HeliodonCascade c = heliodon.cascades[i];
-        if (HELIODON_FILTER == HELIODON_SMOOTH && viewDepth < c.far && smoothRadius == 0.0) {
-            smoothRadius = mix(c.smoothRadius.x, c.smoothRadius.y, max((viewDepth - c.near) / (c.far - c.near), 0.0));
+    HeliodonSample result = HeliodonSample(vec3(1.0), -1, vec2(0.0));
+    float viewDepth = dot(heliodon.viewAxis.xyz, position), left = 1.0, most = 0.0;
+    float smoothRadius = HELIODON_FILTER == HELIODON_SMOOTH && !HELIODON_ANYWHERE ? heliodonSmoothRadius(viewDepth) : 0.0;
+    // The test comes last because lavapipe runs on past a `break` with no lane active, and can crash there.
+    uint i = 0;
+    do {
+        if (HELIODON_ANYWHERE || viewDepth < heliodon.cascades[i].far) {
+            HeliodonCascade c = heliodon.cascades[i];
+            vec3 at = vec4(position, 1.0) * c.texelFromPosition;
+            vec2 room = c.edge - abs(at.xy);
+            float weight = left * min(min(room.x, room.y) * c.edgeRate, 1.0);
+            if (HELIODON_ANYWHERE) weight *= float(heliodonTileState(i, heliodonTile(at.xy)).x) * step(abs(at.z - 0.5), 0.5);
+            else weight *= min((c.far - viewDepth) * c.blendRate, 1.0);
+            if (weight > 0.0) {
+                result.light -= weight * (1.0 - heliodonFilter(i, at, normal, slack, smoothRadius));
+                left -= weight;
+                if (weight > most) result = HeliodonSample(result.light, int(i), at.xy);
+                most = max(most, weight);
+            }
         }
-        mat3x4 rows = mat3x4(c.texelFromPosition[0], c.texelFromPosition[1], c.texelFromPosition[2]);
-        vec3 at = vec4(position, 1.0) * rows;
-        vec2 room = c.edge - abs(at.xy);
-        weight *= left * min(min(room.x, room.y) * c.edgeRate, 1.0);
-        if (HELIODON_ANYWHERE && !(heliodonTileState(i, heliodonTile(at.xy)).x && abs(at.z - 0.5) < 0.5)) continue;
-        if (weight <= 0.0) continue;
-
-        // The normal along the light's axes, times a texel's width and height, and the depth range.
-        vec3 size = vec3(c.texelSize, c.depthRange);
-        vec3 plane = normal * mat3(rows) * size * size;
-        float liftDepth = 1.0 / max(abs(plane.z), HELIODON_LEAST_FACING * c.depthRange);
-        float depth = min(at.z, 1.0) - c.depthBias - (c.lift + slack) * liftDepth;
-        vec2 slope = plane.xy * (plane.z < 0.0 ? liftDepth : -liftDepth);
-        HeliodonReceiver r = HeliodonReceiver(i, at.xy + c.center, depth, slope, liftDepth);
-
-        float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
-                  : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius)
-                                                       : heliodonBilinear(r, vec2(0.0));
-        shade += weight * (1.0 - lit * heliodonTint(r));
-        left -= weight;
-        if (weight > most) {
-            most = weight;
-            result.cascade = int(i);
-            result.texel = at.xy;
-        }
-    }
-    result.light = 1.0 - heliodon.strength * shade;
+    } while (++i < heliodon.cascadeCount && left > 0.0);
+    result.light = 1.0 - heliodon.strength * (1.0 - result.light);
     return result;
 }
 
