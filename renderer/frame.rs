@@ -80,6 +80,7 @@ impl<'a> Frame<'a> {
             return Ok(None);
         }
         let mut casters = SceneCasters::new(self.assets, view.up.normalize());
+        let [entities, translucent] = casters.entities();
         let surfaces_only = view.fog.is_none() && view.camera.lens.projection == Projection::Perspective;
         let input = PlanInput {
             camera: view.camera,
@@ -92,7 +93,8 @@ impl<'a> Frame<'a> {
             } else {
                 f64::NEG_INFINITY
             },
-            entities: &casters.entities(),
+            entities: &entities,
+            translucent: scene.has_translucent_casters().then_some(&translucent),
             also_needed: &view.also_needed,
             all_round: view.has_secondary_views || scene.mirrors().next().is_some(),
         };

@@ -14,7 +14,7 @@ layout(set = 0, binding = 4, rgba16f) uniform writeonly image2DArray volume;
 // Part even and part forward (Henyey and Greenstein), relative to a white matt surface.
 float phase(float cosine) {
     const float G = 0.6;
-    return 0.2 + 0.15 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
+    return 0.3 + 0.3 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
 }
 
 void main() {
@@ -33,7 +33,7 @@ void main() {
 
     // Neighbouring rays sample each layer at different depths, which filtering then averages.
     float jitter = (float((cell.x ^ cell.y) & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
-    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = 0.6 * skyAmbient(view.up);
+    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = 0.25 * skyAmbient(view.up);
     vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
     for (int layer = 0; layer < size.z; layer++) {
         float from = max(fogDepth(float(layer) / float(size.z)), first);

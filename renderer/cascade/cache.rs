@@ -18,6 +18,8 @@ pub(super) type Slot = u16;
 
 /// An entity's mark on a layer.
 pub(super) struct Stamp {
+    /// Its place in the list of entities.
+    pub index: usize,
     pub hash: u64,
     /// In the window's tiles.
     pub footprint: Rect,
@@ -31,7 +33,8 @@ pub(super) struct Update {
     pub redraw: TileSet,
     pub save: Vec<(UVec2, Slot)>,
     /// The stamps to draw, each in whole.
-    pub stamps: Vec<usize>,
+    pub stamps: Vec<Stamp>,
+    pub under_stamps: TileSet,
     /// Needed tiles whose content is new.
     pub changed: TileSet,
 }
@@ -75,13 +78,13 @@ impl TileCache {
     pub fn update(
         &mut self,
         needed: TileSet,
-        stamps: &[Stamp],
+        mut stamps: Vec<Stamp>,
         wrap: UVec2,
         pool: bool,
         free: &mut Vec<Slot>,
     ) -> Update {
         let (mut signatures, mut wanted) = (vec![0u64; TILE_COUNT], TileSet::default());
-        for stamp in stamps {
+        for stamp in &stamps {
             for tile in stamp.footprint.cells().map(|tile| (tile + wrap) % TILES) {
                 signatures[index(tile)] = signatures[index(tile)].wrapping_add(stamp.hash);
                 wanted.insert(tile);
@@ -117,10 +120,12 @@ impl TileCache {
 
         // Drawing an entity again where it already is changes nothing, but it spoils tiles that nobody needs.
         let changed = update.changed.wrapped((TILES - wrap) % TILES);
-        update.stamps = (0..stamps.len()).filter(|&i| changed.touches(&stamps[i].footprint)).collect();
-        let drawn =
-            update.stamps.iter().fold(TileSet::default(), |set, &i| set | TileSet::of(&stamps[i].footprint));
-        self.forget(drawn.wrapped(wrap) & !needed, free);
-        update
+        stamps.retain(|stamp| changed.touches(&stamp.footprint));
+        let under_stamps = stamps
+            .iter()
+            .fold(TileSet::default(), |set, stamp| set | TileSet::of(&stamp.footprint))
+            .wrapped(wrap);
+        self.forget(under_stamps & !needed, free);
+        Update { stamps, under_stamps, ..update }
     }
 }

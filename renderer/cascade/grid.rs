@@ -66,12 +66,12 @@ impl Grid {
         self.anchor -= new_origin;
     }
 
-    /// The stored tiles within `margin` tiles of a volume's shadow.
+    /// The window's tiles within `margin` tiles of a volume's shadow.
     pub fn tiles_under(&self, volume: &Convex, margin: DVec2) -> TileSet {
         let transform = self.window_from_world();
         let edges =
             volume.edges().iter().map(|edge| edge.map(|end| transform.transform_point3(end).truncate()));
-        TileSet::covering(edges, margin).wrapped(self.wrap())
+        TileSet::covering(edges, margin)
     }
 
     /// The half-spaces of the window, less `inset` tiles at each side.

@@ -1,12 +1,13 @@
 //! Decides where each cascade lies and which of its tiles to draw this frame. Pure maths, with no Vulkan.
 //!
 //! Each frame the [`Planner`] divides the view into slices (`splits`), sizes a window for each (`fit`, `target`), scrolls
-//! or rebuilds the texel lattice under it (`grid`, `schedule`), and lists the tiles that are needed but out of
+//! or rebuilds the texel lattice under it (`layer`, `grid`, `schedule`), and lists the tiles that are needed but out of
 //! date (`cache`, `tiles`). The result is a [`Plan`].
 
 mod cache;
 mod fit;
 mod grid;
+mod layer;
 mod plan;
 mod planner;
 mod schedule;

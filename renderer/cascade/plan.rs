@@ -48,8 +48,10 @@ pub struct PlanInput<'a> {
     pub casters: Aabb,
     /// No visible receiver has a smaller view depth. Negative infinity if that isn't known.
     pub nearest_receiver: f64,
-    /// Every entity that casts.
+    /// Every opaque or alpha-masked entity that casts.
     pub entities: &'a [EntityBounds],
+    /// If there is a tint map, every translucent entity that casts.
+    pub translucent: Option<&'a [EntityBounds]>,
     /// Boxes, in view or not, that cascades should be up to date for wherever their windows reach.
     pub also_needed: &'a [Aabb],
     /// The last cascade covers the shadow distance all round the eye, or under an orthographic lens the scene,
@@ -68,6 +70,7 @@ impl PlanInput<'_> {
             casters: bounds,
             nearest_receiver: f64::NEG_INFINITY,
             entities: &[],
+            translucent: None,
             also_needed: &[],
             all_round: false,
         }
@@ -78,7 +81,8 @@ impl PlanInput<'_> {
         require!(self.to_sun.try_normalize().is_some(), "sun direction", "{} has no direction", self.to_sun);
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         require!(!self.nearest_receiver.is_nan(), "nearest receiver", "it is NaN");
-        let entities = self.entities.iter().map(|entity| &entity.bounds);
+        let entities =
+            self.entities.iter().chain(self.translucent.unwrap_or_default()).map(|entity| &entity.bounds);
         for bounds in [&self.receivers, &self.casters].into_iter().chain(self.also_needed).chain(entities) {
             require!(bounds.is_finite() || *bounds == Aabb::EMPTY, "bounds", "{bounds:?} is not finite");
         }
@@ -121,7 +125,6 @@ pub struct Cascade {
     pub windy: bool,
     /// What to draw.
     pub work: Work,
-    pub(super) takes_entities: bool,
     pub(super) grid: Grid,
     pub(super) blend_from: f64,
     /// How far the filter reaches, in world units, beyond its few texels.
@@ -157,20 +160,6 @@ impl Cascade {
     /// How far, in world units, a caster's level of detail may stray from its true surface.
     pub fn caster_tolerance(&self) -> f64 {
         Self::CASTER_TOLERANCE * self.texel_size.element_product().sqrt()
-    }
-
-    /// Whether entities of this reach cast into it.
-    pub fn admits(&self, reach: EntityReach) -> bool {
-        match reach {
-            EntityReach::Near => self.takes_entities,
-            EntityReach::All => true,
-            EntityReach::Wind => self.windy,
-        }
-    }
-
-    /// Regions that hold each changed texel exactly once, for maps that blend rather than test depth.
-    pub fn changed_regions(&self) -> Vec<Region> {
-        self.regions(self.changed, TileSet::exact_cover)
     }
 
     pub(super) fn regions(&self, tiles: TileSet, cover: impl Fn(TileSet) -> Vec<Rect>) -> Vec<Region> {
@@ -214,12 +203,15 @@ pub struct Work {
     pub save: Vec<TileCopy>,
     /// Draw entities into these.
     pub entities: Vec<Region>,
+    /// Clear these in the tint map, and draw translucent casters into them, static ones and entities alike. They
+    /// never overlap, since tints multiply.
+    pub tint: Vec<Region>,
 }
 
 impl Work {
     /// Whether the layer is up to date already.
     pub fn is_empty(&self) -> bool {
-        self.restore.is_empty() && self.statics.is_empty() && self.entities.is_empty()
+        self.restore.is_empty() && self.statics.is_empty() && self.entities.is_empty() && self.tint.is_empty()
     }
 }
 
@@ -241,7 +233,7 @@ pub struct Region {
     /// To clip space, in which +Y is down the layer and faces that the sun sees wind counter-clockwise. Multiply
     /// a model matrix by it in double precision, and narrow only the product.
     pub clip_from_world: DAffine3,
-    /// In an entity region, the indices in [`PlanInput::entities`] to draw. Draw no others.
+    /// The entities to draw, as indices in [`PlanInput::entities`] or [`PlanInput::translucent`]. Draw no others.
     pub entities: Vec<usize>,
     pub(super) tiles: TileSet,
     pub(crate) tiles_from_world: DAffine3,

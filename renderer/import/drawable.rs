@@ -24,6 +24,7 @@ pub(super) enum Shape {
 pub(super) struct Primitive {
     pub shape: Shape,
     pub material: MaterialId,
+    pub casts: bool,
     pub index_count: usize,
 }
 
@@ -77,12 +78,16 @@ impl Drawable {
         scene: &mut Transaction,
     ) -> Result<Self> {
         let (mobility, (transform, deformation)) = (binding.mobility(hierarchy), binding.pose(hierarchy));
-        let add_part = |Primitive { shape, material, .. }: &Primitive| {
+        let add_part = |Primitive { shape, material, casts, .. }: &Primitive| {
             let mesh = match shape {
                 Shape::Rigid(mesh) => *mesh,
                 Shape::Deformable(rest) => scene.add_mesh(deform(rest, &deformation, mobility)?),
             };
-            let instance = |&copy| Instance { mobility, ..Instance::new(mesh, *material, transform * copy) };
+            let instance = |&copy| Instance {
+                mobility,
+                casts: *casts,
+                ..Instance::new(mesh, *material, transform * copy)
+            };
             let instances = binding.copies.iter().map(|copy| scene.add_instance(instance(copy)));
             Ok(Part { shape: shape.clone(), mesh, instances: instances.collect::<Result<_>>()? })
         };

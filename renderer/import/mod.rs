@@ -29,6 +29,7 @@ mod meshopt;
 mod model;
 mod populate;
 mod primitive;
+mod shell;
 mod text;
 mod texture;
 mod transaction;

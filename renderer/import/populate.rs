@@ -11,7 +11,7 @@ use super::{
     drawable::{Binding, Drawable, Primitive, Shape},
     error::{Result, each, ensure, within},
     hierarchy::Hierarchy,
-    instancing, material, primitive,
+    instancing, material, primitive, shell,
     texture::Textures,
     transaction::Transaction,
 };
@@ -113,14 +113,17 @@ impl Library<'_> {
     fn primitive(&mut self, source: &json::mesh::Primitive, skinned: bool) -> Result<Option<Primitive>> {
         let rest = primitive::read(self.document, source)?;
         let index_count = rest.data.indices.len();
-        let shape = if index_count == 0 {
+        if index_count == 0 {
             return Ok(None);
-        } else if skinned || source.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
+        }
+        let material = self.material(source.material)?;
+        let casts = !shell::is_shell(&rest.data, self.scene.material(material)?);
+        let shape = if skinned || source.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
             Shape::Deformable(Arc::new(rest))
         } else {
             Shape::Rigid(self.scene.add_mesh(Mesh::new(rest.data)?))
         };
-        Ok(Some(Primitive { shape, material: self.material(source.material)?, index_count }))
+        Ok(Some(Primitive { shape, material, casts, index_count }))
     }
 
     fn material(&mut self, index: Option<Index<json::Material>>) -> Result<MaterialId> {

@@ -26,6 +26,10 @@ impl<'a> Transaction<'a> {
         id
     }
 
+    pub fn material(&self, id: MaterialId) -> Result<&Material> {
+        self.scene.material(id)
+    }
+
     pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
         let id = self.scene.add_mesh(mesh);
         self.added.push(Added::Mesh(id));

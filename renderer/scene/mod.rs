@@ -70,6 +70,8 @@ pub struct Scene {
     instances: SlotMap<InstanceId, Placed>,
     static_receivers: SpatialIndex,
     other_statics: SpatialIndex,
+    /// The translucent casters among those two.
+    static_panes: SpatialIndex,
     entities: BTreeSet<InstanceId>,
     swaying_statics: BTreeSet<InstanceId>,
     mirrors: BTreeSet<InstanceId>,
@@ -327,7 +329,7 @@ impl Scene {
         if instance.mobility != Mobility::Static {
             self.entities.insert(id);
         } else if !bounds.is_empty() {
-            self.touch_statics(&instance, bounds).insert(id, &bounds);
+            self.touch_statics(&instance, bounds).for_each(|index| index.insert(id, &bounds));
         }
     }
 
@@ -339,16 +341,25 @@ impl Scene {
         self.mirrors.remove(&id);
         self.swaying_statics.remove(&id);
         if !self.entities.remove(&id) && !bounds.is_empty() {
-            self.touch_statics(&instance, bounds).remove(id, &bounds);
+            self.touch_statics(&instance, bounds).for_each(|index| index.remove(id, &bounds));
         }
     }
 
-    /// Notes that a static instance comes or goes, and returns the index that it belongs in.
-    fn touch_statics(&mut self, instance: &Instance, bounds: Aabb) -> &mut SpatialIndex {
+    /// Notes that a static instance comes or goes, and returns the indices that it belongs in.
+    fn touch_statics(
+        &mut self,
+        instance: &Instance,
+        bounds: Aabb,
+    ) -> impl Iterator<Item = &mut SpatialIndex> {
         if instance.casts {
             self.journal.push(Change::Caster(bounds));
         }
-        if instance.shows_shadows() { &mut self.static_receivers } else { &mut self.other_statics }
+        let panes = self.casts_tint(instance).then_some(&mut self.static_panes);
+        panes.into_iter().chain([if instance.shows_shadows() {
+            &mut self.static_receivers
+        } else {
+            &mut self.other_statics
+        }])
     }
 
     fn casts_tint(&self, instance: &Instance) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, collections::BTreeSet};
 
-use super::{Instance, InstanceId, Journal, Material, Mesh, Placed, Scene};
+use super::{Instance, InstanceId, Journal, Material, Mesh, Placed, Scene, SpatialIndex};
 use crate::{Aabb, Camera};
 
 impl Scene {
@@ -40,8 +40,17 @@ impl Scene {
 
     /// The static instances whose boxes pass `test`, which must pass any box that holds one that passes.
     pub(crate) fn statics(&self, test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
+        self.search(&[&self.static_receivers, &self.other_statics], test)
+    }
+
+    /// The same for translucent casters alone.
+    pub(crate) fn static_panes(&self, test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
+        self.search(&[&self.static_panes], test)
+    }
+
+    fn search(&self, indices: &[&SpatialIndex], test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
         let mut found = Vec::new();
-        for index in [&self.static_receivers, &self.other_statics] {
+        for index in indices {
             index.search(&test, &mut |id| found.push(&self.instances[id]));
         }
         found

@@ -120,37 +120,41 @@ impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
 pub(crate) struct SceneCasters<'a> {
     assets: Assets<'a>,
     up: DVec3,
-    /// The casters that move, in the order of the planner's entities.
-    movers: Vec<&'a Placed>,
+    /// The casters that move, in the order of the planner's lists.
+    opaque: Vec<&'a Placed>,
+    translucent: Vec<&'a Placed>,
 }
 
 impl<'a> SceneCasters<'a> {
     pub fn new(assets: Assets<'a>, up: DVec3) -> Self {
-        let movers = assets.scene.entities().chain(assets.scene.swaying_statics());
-        Self { assets, up, movers: movers.filter(|placed| placed.instance.casts).collect() }
+        let movers = assets
+            .scene
+            .entities()
+            .chain(assets.scene.swaying_statics())
+            .filter(|placed| placed.instance.casts);
+        let (translucent, opaque) =
+            movers.partition(|placed| assets.scene.parts(&placed.instance).1.is_translucent());
+        Self { assets, up, opaque, translucent }
     }
 
-    pub fn entities(&self) -> Vec<EntityBounds> {
+    /// For [`PlanInput::entities`](crate::cascade::PlanInput::entities), and for its translucent ones.
+    pub fn entities(&self) -> [Vec<EntityBounds>; 2] {
         let wind =
             self.assets.scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
         let entity = |placed: &&Placed| EntityBounds {
             bounds: placed.bounds,
             revision: placed.revision ^ if self.sways(placed) { wind } else { 0 },
-            reach: reach(placed),
+            reach: match placed.instance.mobility {
+                Mobility::Static => EntityReach::Wind,
+                Mobility::Entity => EntityReach::Near,
+                Mobility::LargeEntity => EntityReach::All,
+            },
         };
-        self.movers.iter().map(entity).collect()
+        [&self.opaque, &self.translucent].map(|movers| movers.iter().map(entity).collect())
     }
 
     fn sways(&self, placed: &Placed) -> bool {
         self.assets.scene.parts(&placed.instance).1.sways()
-    }
-}
-
-fn reach(placed: &Placed) -> EntityReach {
-    match placed.instance.mobility {
-        Mobility::Static => EntityReach::Wind,
-        Mobility::Entity => EntityReach::Near,
-        Mobility::LargeEntity => EntityReach::All,
     }
 }
 
@@ -162,29 +166,21 @@ impl<'a> Casters<'a> for SceneCasters<'a> {
         kind: CasterKind,
         regions: Vec<Region>,
     ) -> (DrawCounts, Body<'a>) {
-        let scene = self.assets.scene;
-        let mut draws = CasterDraws::new(
-            self.assets,
-            if kind == CasterKind::Translucent { Map::Tint } else { Map::Depth },
-        );
-        let translucent = |placed: &&Placed| {
-            kind == CasterKind::Translucent && scene.parts(&placed.instance).1.is_translucent()
+        let (map, movers) = if kind == CasterKind::Translucent {
+            (Map::Tint, &self.translucent)
+        } else {
+            (Map::Depth, &self.opaque)
         };
-        let panes: Vec<_> = self
-            .movers
-            .iter()
-            .copied()
-            .filter(translucent)
-            .filter(|placed| cascade.admits(reach(placed)))
-            .collect();
+        let (scene, mut draws) = (self.assets.scene, CasterDraws::new(self.assets, map));
         for region in &regions {
-            if kind != CasterKind::Entity {
-                let mut statics = scene.statics(|bounds| region.touches(bounds));
-                statics.retain(|placed| !(cascade.windy && self.sways(placed)));
-                draws.add(cascade, region, self.up, statics, false);
-            }
-            let movers = region.entities.iter().map(|&i| self.movers[i]).chain(panes.iter().copied());
-            draws.add(cascade, region, self.up, movers.collect(), true);
+            let mut statics = match kind {
+                CasterKind::Static => scene.statics(|bounds| region.touches(bounds)),
+                CasterKind::Translucent => scene.static_panes(|bounds| region.touches(bounds)),
+                CasterKind::Entity => Vec::new(),
+            };
+            statics.retain(|placed| !(cascade.windy && self.sways(placed)));
+            draws.add(cascade, region, self.up, statics, false);
+            draws.add(cascade, region, self.up, region.entities.iter().map(|&i| movers[i]).collect(), true);
         }
         (draws.counts(), Box::new(move |commands| draws.record(commands)))
     }

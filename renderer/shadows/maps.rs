@@ -117,7 +117,7 @@ impl Maps {
                         (cascade.work.entities.clone(), Vec::new(), &mut stats[i].entities, "entities")
                     }
                     CasterKind::Translucent => {
-                        let regions = cascade.changed_regions();
+                        let regions = cascade.work.tint.clone();
                         let clear = regions.iter().map(|region| Map::Tint.texels(region.scissor)).collect();
                         (regions, clear, &mut stats[i].translucent, "translucent")
                     }

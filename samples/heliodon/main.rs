@@ -5,6 +5,7 @@ mod check;
 mod cli;
 mod export;
 mod file;
+mod framing;
 mod output;
 mod render;
 mod scenes;

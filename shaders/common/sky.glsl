@@ -1,9 +1,11 @@
 // The sky, as a backdrop and as a light.
 
 vec3 skyGradient(float height) {
-    float low = 1.0 - abs(height);
-    low *= low;
-    return mix(height > 0.0 ? view.zenith.rgb : mix(view.ground.rgb, view.horizon.rgb, 0.5), view.horizon.rgb, low * low);
+    float haze = 1.0 - abs(height);
+    haze *= haze;
+    haze *= haze;
+    if (height > 0.0) return mix(view.zenith.rgb, view.horizon.rgb, haze);
+    return mix(0.7 * view.ground.rgb + 0.4 * view.zenith.rgb + 0.1 * view.horizon.rgb, view.horizon.rgb, haze * haze);
 }
 
 vec3 skyBackdrop(vec3 direction) {

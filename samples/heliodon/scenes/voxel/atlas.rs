@@ -102,7 +102,7 @@ impl Tile {
             Self::Marble if x == 0 || y == 0 => speckle(0xdad3c5, 0.04),
             Self::Marble => speckle(0xefe9dc, 0.04),
             Self::Pane if x == 0 || y == 0 || x == TILE - 1 || y == TILE - 1 => paint(0x707070, 1.0),
-            Self::Pane => [255, 255, 255, 170],
+            Self::Pane => [255; 4],
             Self::Water => paint(0xffffff, 1.0 - 0.12 * noise((x + 5 * y) / 6, y)),
             Self::Tuft if x % 3 != 0 && y as f32 > 4.0 + 0.6 * (x - 8).abs() as f32 + 7.0 * noise(x, 0) => {
                 paint(0x9fcd5e, 1.1 - 0.02 * y as f32)
@@ -142,7 +142,7 @@ impl Materials {
                 Layer::Plants => {
                     Material { alpha: AlphaMode::Mask(0.5), double_sided: true, sway: WIND, ..solid }
                 }
-                Layer::Glass => Material { alpha: AlphaMode::Blend, roughness: 0.2, ..solid },
+                Layer::Glass => Material { transmission: 0.92, roughness: 0.2, ..solid },
                 Layer::Water => Material {
                     alpha: AlphaMode::Blend,
                     roughness: 0.15,

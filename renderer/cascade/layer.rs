@@ -1,0 +1,157 @@
+//! One cascade's lasting state: its grid, and what its tiles hold.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use glam::{DMat3, DVec3, UVec2};
+
+use super::{
+    Cascade, EntityBounds, Region, ShadowSettings, TileCopy, Work,
+    cache::{Slot, Stamp, TileCache},
+    grid::{Grid, footprint},
+    target::Target,
+    tiles::{Rect, TILES, TileSet},
+};
+use crate::Aabb;
+
+/// A window is left alone while it is within these multiples of the size that it wants.
+const SIZE_TOLERANCE: std::ops::Range<f64> = 0.85..1.3;
+
+#[derive(Clone, Default)]
+pub(super) struct Layer {
+    pub grid: Option<Grid>,
+    /// How many frames it has trailed the sun.
+    pub age: u32,
+    pub windy: bool,
+    depth: TileCache,
+    tint: TileCache,
+    /// Nothing was cached at the start of the last frame.
+    rebuilt: bool,
+}
+
+/// What a layer is asked to do in one frame.
+pub(super) struct Aim<'a> {
+    pub target: &'a Target<'a>,
+    /// The light's axes now.
+    pub axes: DMat3,
+    /// It must take those up, if it trails them.
+    pub catch_up: bool,
+    /// Where to put a window that has nothing to hold.
+    pub idle_center: DVec3,
+    pub resolution: u32,
+}
+
+impl Layer {
+    pub fn forget(&mut self, tiles: TileSet, free: &mut Vec<Slot>) {
+        self.depth.forget(tiles, free);
+        self.tint.forget(tiles, free);
+    }
+
+    pub fn invalidate(&mut self, bounds: &Aabb, free: &mut Vec<Slot>) {
+        if let Some(grid) = self.grid {
+            self.forget(
+                TileSet::of(&footprint(bounds, &grid.window_from_world())).wrapped(grid.wrap()),
+                free,
+            );
+        }
+    }
+
+    /// Scrolls the window onto its target, or replaces the grid if scrolling won't do. A window that holds
+    /// all it must, but at a poor size, changes size only if `may_rescale` agrees.
+    pub fn aim(&mut self, aim: Aim, may_rescale: impl FnOnce() -> bool, free: &mut Vec<Slot>) -> Grid {
+        let Aim { target, axes, .. } = aim;
+        let current = |grid: &Grid| {
+            grid.axes.x_axis.dot(axes.x_axis) > 0.999 && (grid.axes.z_axis == axes.z_axis || !aim.catch_up)
+        };
+        let (kept, wanted) = (self.grid.filter(current), target.size(&axes));
+        let suits = |size: DVec3| {
+            (size / wanted).truncate().to_array().iter().all(|ratio| SIZE_TOLERANCE.contains(ratio))
+        };
+        let old_size = self.grid.map(|grid| grid.size).filter(|&size| target.fits(&axes, size));
+        let size = old_size.filter(|&size| suits(size) || !may_rescale()).unwrap_or(wanted);
+
+        let grid = match kept
+            .filter(|grid| grid.size == size && target.fits(&grid.axes, size) && target.in_depth_range(grid))
+        {
+            Some(mut grid) => {
+                let kept_tiles =
+                    target.center(&grid.axes).map_or(TileSet::ALL, |center| grid.scroll_to(center));
+                self.forget(!kept_tiles, free);
+                grid
+            }
+            None => {
+                self.age = 0;
+                self.forget(TileSet::ALL, free);
+                Grid::new(
+                    axes,
+                    size,
+                    target.center(&axes).unwrap_or(aim.idle_center),
+                    aim.resolution,
+                    self.grid.as_ref(),
+                )
+            }
+        };
+        *self.grid.insert(grid)
+    }
+
+    /// Lists the work that brings a cascade's needed tiles up to date, with the entities that `matters` picks.
+    pub fn refresh(
+        &mut self,
+        cascade: &mut Cascade,
+        settings: &ShadowSettings,
+        (opaque, translucent): (&[EntityBounds], Option<&[EntityBounds]>),
+        matters: impl Fn(&EntityBounds, &Rect) -> bool,
+        free: &mut Vec<Slot>,
+    ) {
+        let (window_from_world, wrap) = (cascade.grid.window_from_world(), cascade.grid.wrap());
+        let stamps = |entities: &[EntityBounds]| -> Vec<Stamp> {
+            let placed = entities
+                .iter()
+                .enumerate()
+                .map(|(i, entity)| (i, entity, footprint(&entity.bounds, &window_from_world)));
+            let hash =
+                |entity: &EntityBounds| BuildHasherDefault::<DefaultHasher>::new().hash_one(entity.revision);
+            let placed = placed.filter(|(_, entity, footprint)| matters(entity, footprint));
+            placed.map(|(index, entity, footprint)| Stamp { index, hash: hash(entity), footprint }).collect()
+        };
+        let with_entities = |mut regions: Vec<Region>, stamps: &[Stamp]| {
+            for region in &mut regions {
+                let tiles = region.tiles.wrapped((TILES - wrap) % TILES);
+                region.entities = stamps
+                    .iter()
+                    .filter(|stamp| tiles.touches(&stamp.footprint))
+                    .map(|stamp| stamp.index)
+                    .collect();
+            }
+            regions
+        };
+
+        // Saving tiles is wasted on a layer that is rebuilt frame after frame.
+        let rebuilt = self.depth.is_empty();
+        let pool = settings.cache && !(std::mem::replace(&mut self.rebuilt, rebuilt) && rebuilt);
+        let update = self.depth.update(cascade.needed, stamps(opaque), wrap, pool, free);
+        let tint = match translucent {
+            Some(panes) => self.tint.update(cascade.needed, stamps(panes), wrap, false, free),
+            None => {
+                self.tint.forget(TileSet::ALL, free);
+                Default::default()
+            }
+        };
+
+        let tile_size = settings.tile_size();
+        let copy = |&(tile, slot): &(UVec2, Slot)| TileCopy {
+            layer: Rect { min: tile, max: tile + 1 }.scaled(tile_size),
+            pool: UVec2::new(u32::from(slot) % TILES, u32::from(slot) / TILES) * tile_size,
+        };
+        let one_rect =
+            |tiles: TileSet| Vec::from_iter(tiles.exact_cover().into_iter().reduce(|a, b| a.union(&b)));
+        cascade.changed = update.changed | tint.changed;
+        cascade.work = Work {
+            restore: update.restore.iter().map(copy).collect(),
+            clear: update.redraw.exact_cover().iter().map(|rect| rect.scaled(tile_size)).collect(),
+            statics: cascade.regions(update.redraw, TileSet::loose_cover),
+            save: update.save.iter().map(copy).collect(),
+            entities: with_entities(cascade.regions(update.under_stamps, one_rect), &update.stamps),
+            tint: with_entities(cascade.regions(tint.changed, TileSet::exact_cover), &tint.stamps),
+        };
+    }
+}

@@ -1,0 +1,88 @@
+//! A well-framed camera for a scene that has none.
+
+use heliodon::{
+    Aabb, Camera, Instance, Lens, Scene,
+    glam::{DMat3, DVec2, DVec3},
+};
+
+const FOV_DEGREES: f64 = 36.0;
+/// From the front, to the right and above; the default sun is then from the front left.
+const VIEW_FROM: DVec3 = DVec3::new(0.5, 0.42, 1.0);
+/// The share of the picture that the subject fills, which leaves it room to move.
+const FILL: f64 = 0.86;
+/// Past this many vertices in all, instances are framed by their boxes.
+const MOST_VERTICES: usize = 1 << 20;
+
+pub struct Framing {
+    axes: DMat3,
+    /// Along those axes, the subject's points that touch the sides of views of any width.
+    outline: Vec<DVec3>,
+    size: f64,
+}
+
+impl Framing {
+    pub fn of(scene: &Scene) -> Self {
+        let lens = Lens::perspective(1.0, 1.0, 1.0, 2.0);
+        let axes = Camera::look_at(VIEW_FROM, DVec3::ZERO, DVec3::Y, lens).world_from_view.matrix3;
+        let mut points: Vec<_> =
+            subject_points(scene).into_iter().map(|point| axes.transpose() * point).collect();
+        if Aabb::of(points.iter().copied()).size().max_element() <= 0.0 {
+            points = Aabb::around(points.first().copied().unwrap_or_default(), DVec3::ONE).corners().into();
+        }
+        let slopes = (-4..=4).map(|power| half_height() * 1.5f64.powi(power));
+        let sides = slopes
+            .flat_map(|slope| [DVec2::X, -DVec2::X, DVec2::Y, -DVec2::Y].map(|side| side.extend(slope)));
+        let farthest =
+            |side: DVec3| points.iter().copied().max_by(|a, b| a.dot(side).total_cmp(&b.dot(side)));
+        let outline = sides.chain([DVec3::Z]).filter_map(farthest).collect();
+        Self { axes, outline, size: Aabb::of(points).size().length() }
+    }
+
+    /// Stands just far enough back to see all of the subject, centred.
+    pub fn camera(&self, aspect: f64) -> Camera {
+        let reach = |side: DVec3| self.outline.iter().map(|point| point.dot(side)).fold(f64::MIN, f64::max);
+        let [(x, from_x), (y, from_y)] = [(DVec2::X, aspect), (DVec2::Y, 1.0)].map(|(side, stretch)| {
+            let slope = stretch * half_height();
+            let [high, low] = [side, -side].map(|side| reach(side.extend(slope)));
+            ((high - low) / 2.0, (high + low) / (2.0 * slope))
+        });
+        let eye = self.axes * DVec3::new(x, y, from_x.max(from_y).max(reach(DVec3::Z) + 0.05 * self.size));
+        let lens = Lens::perspective(FOV_DEGREES.to_radians(), aspect, self.size / 500.0, f64::INFINITY);
+        Camera::look_at(DVec3::ZERO, -VIEW_FROM, DVec3::Y, lens).translated(eye)
+    }
+}
+
+fn half_height() -> f64 {
+    FILL * (FOV_DEGREES / 2.0).to_radians().tan()
+}
+
+/// The points of the scene, less any backdrop that is many times the size of everything else together.
+fn subject_points(scene: &Scene) -> Vec<DVec3> {
+    let mesh = |instance: &Instance| scene.mesh(instance.mesh).ok();
+    let mut parts: Vec<_> =
+        scene.instances().filter_map(|(_, instance)| Some((mesh(&instance)?, instance.transform))).collect();
+    parts.retain(|(mesh, _)| !mesh.bounds().is_empty());
+    let whole = scene.bounds().size().length();
+    let mut small = parts.clone();
+    small.retain(|(mesh, transform)| mesh.bounds().transformed(transform).size().length() < 0.5 * whole);
+    let together = small
+        .iter()
+        .fold(Aabb::EMPTY, |all, (mesh, transform)| all.union(&mesh.bounds().transformed(transform)));
+    if small.len() > 8 && together.size().length() < 0.25 * whole {
+        parts = small;
+    }
+
+    let few = parts.iter().map(|(mesh, _)| mesh.data().positions.len()).sum::<usize>() <= MOST_VERTICES;
+    let points = parts.into_iter().flat_map(|(mesh, transform)| {
+        let bounds = mesh.bounds();
+        // Unused vertices may lie anywhere.
+        let vertices = mesh
+            .data()
+            .positions
+            .iter()
+            .map(move |position| position.as_dvec3().clamp(bounds.min, bounds.max));
+        let local: Vec<_> = if few { vertices.collect() } else { bounds.corners().into() };
+        local.into_iter().map(move |point| transform.transform_point3(point))
+    });
+    points.collect()
+}
