@@ -36,7 +36,9 @@ pub(super) fn turns(count: usize, last_interval: u32, sun_speed: f64, projection
     let last_interval = last_interval.min(power_of_two(LAG_BUDGET / sun_speed));
     let mut turns = vec![Turn { interval: 1, phase: 0 }];
     for i in 1..count {
-        let geometric = power_of_two(f64::from(last_interval).powf(i as f64 / (count - 1) as f64));
+        // Doubled, since the first cascade alone already costs a redraw in every frame.
+        let geometric = 2.0 * f64::from(last_interval).powf(i as f64 / (count - 1) as f64);
+        let geometric = power_of_two(geometric.min(last_interval.into()));
         let interval = match projection {
             _ if i == count - 1 => last_interval,
             Projection::Perspective => geometric,

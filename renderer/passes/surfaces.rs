@@ -1,10 +1,9 @@
 //! Culls a scene to a view, and draws it: to the G-buffer, or shaded at once.
 
-use std::collections::HashMap;
-
 use ash::vk::{self, Format};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::{
     draws::{DrawCounts, DrawList},
@@ -109,7 +108,7 @@ pub(crate) fn cull<'a>(
 
     // Near to far, as closely as keeping each state's and each mesh's instances together allows.
     opaque.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut states, mut meshes) = (HashMap::new(), HashMap::new());
+    let (mut states, mut meshes) = (FxHashMap::default(), FxHashMap::default());
     opaque.sort_by_cached_key(|(_, state, placed)| {
         let (next_state, next_mesh) = (states.len(), meshes.len());
         let rank = (

@@ -1,7 +1,7 @@
 //! Finds static instances by where they are.
 
 use rstar::{
-    AABB, ParentNode, RTree, RTreeNode, RTreeObject,
+    AABB, ParentNode, RStarInsertionStrategy, RTree, RTreeNode, RTreeObject, RTreeParams,
     primitives::{GeomWithData, Rectangle},
 };
 
@@ -10,8 +10,18 @@ use crate::Aabb;
 
 type Leaf = GeomWithData<Rectangle<[f64; 3]>, InstanceId>;
 
+/// Wide nodes make for few cache misses.
+struct Params;
+
+impl RTreeParams for Params {
+    const MIN_SIZE: usize = 6;
+    const MAX_SIZE: usize = 16;
+    const REINSERTION_COUNT: usize = 4;
+    type DefaultInsertionStrategy = RStarInsertionStrategy;
+}
+
 #[derive(Default)]
-pub(super) struct SpatialIndex(RTree<Leaf>);
+pub(super) struct SpatialIndex(RTree<Leaf, Params>);
 
 fn leaf(id: InstanceId, bounds: &Aabb) -> Leaf {
     Leaf::new(Rectangle::from_corners(bounds.min.into(), bounds.max.into()), id)

@@ -65,9 +65,9 @@ impl Scene {
             .fold(self.static_receivers.bounds(), |bounds, entity| bounds.union(&entity.bounds))
     }
 
-    /// A view depth that no visible receiver is nearer than, found by branch and bound down to clusters.
+    /// A view depth that no receiver in a perspective view is nearer than, found by branch and bound down to clusters.
     pub(crate) fn nearest_receiver(&self, camera: &Camera) -> f64 {
-        let (planes, depth, nearest) = (camera.planes(), camera.beyond(0.0), Cell::new(f64::INFINITY));
+        let (planes, depth, nearest) = (camera.planes(), camera.beyond(0.0), Cell::new(0.0));
         let may_be_nearer = |bounds: &Aabb| {
             depth.span(bounds).0.max(camera.lens.near) < nearest.get()
                 && !planes.iter().any(|plane| plane.excludes(bounds))
@@ -86,8 +86,15 @@ impl Scene {
                 mesh.clusters().iter().for_each(|cluster| consider(cluster.bounds.transformed(&transform)));
             }
         };
-        self.static_receivers.search(&may_be_nearer, &mut |id| visit(&self.instances[id]));
-        self.entity_receivers().filter(|placed| may_be_nearer(&placed.bounds)).for_each(visit);
+        // Deepening the search in stages keeps it from wandering through the distance first.
+        for limit in [1e2, 1e3, f64::INFINITY].map(|factor| factor * camera.lens.near) {
+            nearest.set(limit);
+            self.static_receivers.search(&may_be_nearer, &mut |id| visit(&self.instances[id]));
+            self.entity_receivers().filter(|placed| may_be_nearer(&placed.bounds)).for_each(visit);
+            if nearest.get() < limit {
+                break;
+            }
+        }
         nearest.get()
     }
 }
