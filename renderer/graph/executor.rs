@@ -94,7 +94,8 @@ impl Executor {
     pub unsafe fn begin(&mut self) -> Result<()> {
         (self.receipt, self.outcome) = (Receipt::default(), None);
         let (slot, frame, finished) = (self.slot(), self.frame, self.finished());
-        self.in_use.retain(|(used, _)| *used >= finished);
+        // An image that is still new was only ever part of dropped frames.
+        self.in_use.retain(|(used, image)| *used >= finished && !image.is_new());
         self.pool.retain(|(_, used)| used + IDLE_FRAMES > frame);
         self.rings[slot].reset();
         self.timer.collect(finished)?;

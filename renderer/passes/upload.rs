@@ -65,6 +65,11 @@ impl Resident {
             self.stale_meshes.clear();
             self.stale_textures.clear();
         }
+        // These were placed for a dropped frame, so nothing draws them.
+        self.stale_meshes
+            .iter()
+            .filter_map(|&id| self.meshes.remove(id))
+            .for_each(|mesh| self.pages.free(mesh));
         if self.blank.is_new() {
             let blank = graph.persistent(&self.blank);
             graph.pass(GROUP, "first clear").overwrite(blank, Access::CopyDestination).record(
