@@ -1,6 +1,7 @@
 //! True sun visibility, ray-traced on the CPU, to measure a rendered shadow mask against.
 //!
 //! The truth has a point sun and one sample at each pixel's centre. Opaque triangles cast from both sides.
+//! Sprites cast upright about +Y, and their own pixels are not judged. Swaying meshes are taken at rest.
 
 mod score;
 mod surface;
@@ -8,13 +9,13 @@ mod surface;
 mod tests;
 mod tracer;
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DMat3, DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
 pub use score::Score;
 use tracer::{Ray, Tracer};
 
-use crate::{Aabb, Camera, Projection, Scene, Sun};
+use crate::{Aabb, Camera, Instance, Projection, Scene, Sun};
 
 /// The share of the shadow distance that is judged. The rest is left for fading out.
 const JUDGED_RANGE: f64 = 0.85;
@@ -77,6 +78,18 @@ impl Truth {
     }
 }
 
+/// The instance itself, or for a sprite one copy that the camera sees and another that casts.
+fn posed(instance: Instance, camera: &Camera, to_sun: DVec3) -> impl Iterator<Item = Instance> + use<> {
+    let facing = |axes| Instance { transform: instance.transform_facing(&axes), ..instance };
+    let copies = instance.sprite.then(|| {
+        let right = DVec3::Y.cross(to_sun).try_normalize().unwrap_or(DVec3::Y.any_orthonormal_vector());
+        let seen = Instance { casts: false, receives: false, ..facing(camera.world_from_view.matrix3) };
+        (seen, Instance { shadow_only: true, ..facing(DMat3::from_cols(right, to_sun.cross(right), to_sun)) })
+    });
+    let (seen, caster) = copies.unzip();
+    std::iter::once(seen.unwrap_or(instance)).chain(caster)
+}
+
 /// A scene, a camera and a sun, all relative to the eye.
 struct View<'a> {
     tracer: Tracer<'a>,
@@ -104,7 +117,8 @@ impl<'a> View<'a> {
         };
         let starts = camera.corners(camera.lens.near, judged_depth.max(camera.lens.near));
         let radius = starts.map(DVec3::length).into_iter().fold(0.0, f64::max);
-        Some(Self { tracer: Tracer::new(scene, eye, radius), eye, camera, to_sun, judged_depth })
+        let instances = scene.instances().flat_map(|(_, instance)| posed(instance, &camera, to_sun));
+        Some(Self { tracer: Tracer::new(scene, instances, eye, radius), eye, camera, to_sun, judged_depth })
     }
 
     fn sample(&self, uv: DVec2) -> Sample {

@@ -10,7 +10,7 @@ use glam::{DVec3, Vec3};
 use obvhs::{BvhBuildParams, bvh2::Bvh2, ploc::PlocBuilder, ray::RayHit};
 
 use super::surface::Surface;
-use crate::{Aabb, Scene};
+use crate::{Aabb, Instance, Scene};
 
 /// Triangles overlap by this share of their size, so that no ray slips through a shared edge.
 const OVERLAP: f64 = 1e-9;
@@ -59,8 +59,13 @@ struct Object<'a> {
 
 impl<'a> Tracer<'a> {
     /// Takes rays relative to `origin` that start within `radius` of it.
-    pub fn new(scene: &'a Scene, origin: DVec3, radius: f64) -> Self {
-        let surfaces = scene.instances().filter_map(|(_, instance)| Surface::new(scene, instance, origin));
+    pub fn new(
+        scene: &'a Scene,
+        instances: impl Iterator<Item = Instance>,
+        origin: DVec3,
+        radius: f64,
+    ) -> Self {
+        let surfaces = instances.filter_map(|instance| Surface::new(scene, instance, origin));
         let objects = surfaces.map(|surface| Object { surface, triangles: OnceLock::new() }).collect();
         Self { objects: Hierarchy::new(objects, radius, |object| object.surface.bounds()), radius }
     }
