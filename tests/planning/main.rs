@@ -1,0 +1,11 @@
+//! The planner, the settings and the scene, none of which needs a device.
+
+mod cache;
+mod coverage;
+mod input;
+mod orthographic;
+mod scene;
+mod schedule;
+mod splits;
+mod stability;
+mod support;

@@ -1,0 +1,73 @@
+//! Shadow edges don't crawl: the texel lattice stays put while the camera moves.
+
+use fastrand::Rng;
+use heliodon::{
+    Aabb,
+    cascade::Plan,
+    glam::{DVec2, DVec3, dvec3},
+};
+
+use crate::support::*;
+
+fn texel_sizes(plan: &Plan) -> Vec<DVec2> {
+    plan.cascades.iter().map(|cascade| cascade.texel_size).collect()
+}
+
+#[test]
+fn windows_move_by_whole_texels() {
+    for start in [DVec3::ZERO, dvec3(1e6, 0.0, -1e6)] {
+        let rng = &mut Rng::with_seed(1);
+        let mut run = Run::new(settings(), walker().translated(start), WORLD.translated(start));
+        let first = run.plan();
+        for frame in 0..200 {
+            let eye =
+                run.input.camera.eye() + point_in(rng, &Aabb::around(DVec3::X * 0.2, dvec3(0.3, 0.0, 0.3)));
+            run.input.camera = facing(eye, toward(180.0 + f64::from(frame), -10.0), lens(60.0));
+            for (i, (then, now)) in first.cascades.iter().zip(run.plan().cascades).enumerate() {
+                let [from, to] =
+                    [then, &now].map(|cascade| cascade.clip_from_world().transform_point3(start));
+                let moved = (to - from).truncate() * f64::from(settings().resolution / 2);
+                assert!(
+                    moved.abs_diff_eq(moved.round(), 1e-3),
+                    "frame {frame}: cascade {i} moved by {moved}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn texel_size_does_not_depend_on_the_heading() {
+    let expected = texel_sizes(&Run::walking(settings()).plan());
+    for azimuth in (0..360).step_by(15) {
+        for pitch in [-30.0, -10.0, 20.0] {
+            let camera = facing(walker().eye(), toward(azimuth.into(), pitch), lens(60.0));
+            let sizes = texel_sizes(&Run::new(settings(), camera, WORLD).plan());
+            assert_eq!(sizes, expected, "heading {azimuth}°, pitch {pitch}°");
+        }
+    }
+}
+
+#[test]
+fn a_zoom_rescales_at_most_one_cascade_a_frame() {
+    let mut run = Run::walking(settings());
+    let (mut before, mut rescales) = (texel_sizes(&run.plan()), 0);
+    for fov in (20..60).rev().chain(20..100) {
+        run.input.camera.lens = lens(fov.into());
+        let now = texel_sizes(&run.plan());
+        let rescaled = before.iter().zip(&now).filter(|(before, now)| before != now).count();
+        assert!(rescaled <= 1, "{rescaled} cascades were rescaled at {fov}°");
+        (before, rescales) = (now, rescales + rescaled);
+    }
+    assert!(rescales >= before.len(), "only {rescales} rescales followed a fivefold zoom");
+}
+
+#[test]
+fn a_lens_that_breathes_rescales_nothing() {
+    let mut run = Run::walking(settings());
+    let sizes = texel_sizes(&run.plan());
+    for frame in 0..100 {
+        run.input.camera.lens = lens(60.0 + 2.0 * f64::from(frame).sin());
+        assert_eq!(texel_sizes(&run.plan()), sizes, "frame {frame}");
+    }
+}
