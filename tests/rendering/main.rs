@@ -1,0 +1,17 @@
+//! Pixels against geometric truth, on a real device, where any validation message fails the test.
+
+mod accuracy;
+mod cache;
+mod casters;
+mod device_loss;
+mod filters;
+mod fog;
+mod hazards;
+mod living;
+mod memory;
+mod random;
+mod rig;
+mod shapes;
+mod sprites;
+mod tints;
+mod views;
