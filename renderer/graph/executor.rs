@@ -96,7 +96,7 @@ impl Executor {
         let (slot, frame, finished) = (self.slot(), self.frame, self.finished());
         // An image that is still new was only ever part of dropped frames.
         self.in_use.retain(|(used, image)| *used >= finished && !image.is_new());
-        self.pool.retain(|(_, used)| used + IDLE_FRAMES > frame);
+        self.pool.retain(|(image, used)| used + IDLE_FRAMES > frame && !image.is_new());
         self.rings[slot].reset();
         self.timer.collect(finished)?;
         self.descriptors.begin_frame(slot)
