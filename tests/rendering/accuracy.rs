@@ -56,6 +56,18 @@ fn lenses_may_be_off_centre_infinite_or_flipped() {
 }
 
 #[test]
+fn a_world_may_have_z_up() {
+    let upright = DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2);
+    let mut rig = Rig::field(onlooker(), upright.matrix3 * toward(75.0, 20.0));
+    rig.add_posts(DVec3::ZERO, 12.0);
+    for (id, instance) in Vec::from_iter(rig.scene.instances()) {
+        rig.scene.set_transform(id, upright * instance.transform).unwrap();
+    }
+    (rig.view.up, rig.view.camera.world_from_view) = (DVec3::Z, upright * onlooker().world_from_view);
+    rig.assert_true();
+}
+
+#[test]
 fn no_filter_or_map_size_brings_acne() {
     let mut rig =
         Rig::empty(looking(dvec3(2.0, 2.0, 3.0), DVec3::ZERO, perspective(60.0)), toward(60.0, 25.0));

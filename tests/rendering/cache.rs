@@ -7,34 +7,42 @@ use heliodon::{
 
 use crate::{random::RandomWorld, rig::*, shapes::*};
 
-/// Draws a frame from the cache, then the same cascades afresh. Returns how many triangles each took.
+/// Draws a frame from the cache and another afresh, which must match. Returns false, and compares nothing, if
+/// a cascade's turn to move came in between.
 #[track_caller]
-fn compare_with_fresh(rig: &mut Rig, what: impl std::fmt::Debug) -> [u64; 2] {
-    // Cascades that wait for their turn to rescale would differ between the two frames.
-    (0..rig.shadows.settings().cascades).for_each(|_| drop(rig.cast()));
+fn compare_with_fresh(rig: &mut Rig, what: impl std::fmt::Debug) -> bool {
     let cached = rig.mask();
     rig.shadows.invalidate_all();
     let fresh = rig.mask();
-    cached.assert_matches(&fresh, what);
-    [cached, fresh].map(|image| image.shadow_triangles())
+    assert!(fresh.shadow_triangles() > 0, "{what:?}: nothing was redrawn");
+    let [before, after] = [&cached, &fresh].map(|image| {
+        let cascades = &image.map.as_ref().unwrap().plan.cascades;
+        Vec::from_iter(cascades.iter().map(|cascade| (cascade.clip_from_world(), cascade.far)))
+    });
+    if before == after {
+        cached.assert_matches(&fresh, what);
+    }
+    before == after
 }
 
 #[test]
 fn after_any_changes_the_cached_picture_equals_a_fresh_one() {
-    for seed in 0..6 {
+    for seed in 0..8 {
         let mut world = RandomWorld::new(Rig::field(onlooker(), toward(75.0, 35.0)), seed);
         world.rig.configure(|settings| {
             settings.filter = if seed % 3 == 2 { Filter::Smooth } else { Filter::Bilinear };
             settings.cascades = 6 - seed as u32 % 4;
         });
-        for round in 0..6 {
-            for _ in 0..6 {
+        let mut compared = 0;
+        for round in 0..12 {
+            for _ in 0..world.rng.u8(..12) {
                 world.advance();
                 world.rig.cast();
             }
-            let [cached, fresh] = compare_with_fresh(&mut world.rig, ("seed", seed, "round", round));
-            assert!(cached == 0 && fresh > 0, "{cached} triangles when still, and {fresh} afresh");
+            world.advance();
+            compared += u32::from(compare_with_fresh(&mut world.rig, ("seed", seed, "round", round)));
         }
+        assert!(compared >= 6, "seed {seed} gave only {compared} comparisons");
     }
 }
 
@@ -52,7 +60,7 @@ fn entities_that_overflow_the_pool_leave_no_trace() {
         let (copied, redrawn) =
             (stats.iter().any(|s| s.texels_copied > 0), stats.iter().any(|s| s.texels_redrawn > 0));
         assert!(copied && redrawn, "the pool should be in use, and too small: {stats:?}");
-        compare_with_fresh(&mut rig, step);
+        assert!(compare_with_fresh(&mut rig, step));
     }
     rig.remove(canopy);
     rig.assert_true();

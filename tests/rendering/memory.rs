@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use heliodon::{
-    Aabb, Display, Error, Filter, Fog, Mobility, Preset, Shadows,
+    Aabb, Display, Error, Filter, Fog, Material, Mobility, Preset, Shadows,
     glam::{DVec3, UVec2, Vec3, dvec3},
 };
 
@@ -18,6 +18,10 @@ fn furnished() -> Rig {
     rig.edit(entity, |entity| entity.mobility = Mobility::Entity);
     rig.add_with(sheet(2.0), glass(Vec3::X), dvec3(3.0, 1.0, 0.0));
     rig
+}
+
+fn haze() -> Fog {
+    Fog { bounds: Aabb::around(DVec3::ZERO, DVec3::splat(5.0)), density: 0.05 }
 }
 
 fn assert_frees_everything(rig: Rig) {
@@ -71,7 +75,7 @@ fn each_allocation_may_fail_in_turn_and_the_frame_still_comes_out_right() {
     /// Less than the least that a frame allocates.
     const STEP: usize = 48 << 10;
     let mut rig = furnished();
-    rig.view.fog = Some(Fog { bounds: Aabb::around(DVec3::ZERO, DVec3::splat(5.0)), density: 0.05 });
+    rig.view.fog = Some(haze());
     let mut refused = BTreeSet::new();
     let recovered = (0..64 << 20).step_by(STEP).find_map(|limit| {
         rig.host.gpu().set_memory_limit(Some(limit));
@@ -91,11 +95,28 @@ fn each_allocation_may_fail_in_turn_and_the_frame_still_comes_out_right() {
     assert_frees_everything(rig);
 }
 
+#[test]
+fn a_frame_that_is_too_large_keeps_none_of_the_memory_that_it_got() {
+    let mut rig = furnished();
+    let usage = |rig: &mut Rig| {
+        rig.lit();
+        rig.host.gpu().memory_in_use()
+    };
+    let before = usage(&mut rig);
+    // Room for most of the frame, but not all.
+    rig.host.gpu().set_memory_limit(Some(before + (22 << 20)));
+    let refused = rig.host.picture(&rig.scene, &mut rig.shadows, &rig.view, UVec2::splat(1024));
+    assert!(matches!(refused, Err(Error::OutOfMemory(_))));
+    assert_eq!(usage(&mut rig), before);
+}
+
 /// Set `HELIODON_SOAK_FRAMES` for a longer run.
 #[test]
 fn a_soak_of_random_changes_leaves_memory_as_it_was() {
     let frames = std::env::var("HELIODON_SOAK_FRAMES").map_or(60, |frames| frames.parse().unwrap());
     let mut world = RandomWorld::new(furnished(), 1);
+    let pond =
+        world.rig.add_with(sheet(8.0), Material { mirror: 1.0, ..Material::default() }, DVec3::Y * 0.1);
     let at_rest = |rig: &mut Rig| {
         rig.shadows.set_settings(&settings()).unwrap();
         (0..12).for_each(|_| drop(rig.cast()));
@@ -110,9 +131,11 @@ fn a_soak_of_random_changes_leaves_memory_as_it_was() {
             1 => rig.configure(|s| s.filter = rng.choice([Filter::Bilinear, Filter::Soft]).unwrap()),
             2 => rig.configure(|s| (s.cache, s.update_interval) = (rng.u8(..4) > 0, rng.u32(1..=32))),
             3 => rig.configure(|s| s.distance = rng.bool().then(|| 5.0 + 300.0 * rng.f64())),
+            4 => (rig.view.samples, rig.view.fog) = (rng.choice([1, 4]).unwrap(), rng.bool().then(haze)),
+            5 => rig.edit(pond, |pond| pond.shadow_only = rng.bool()),
             _ => rig.size = UVec2::new(rng.u32(1..80), rng.u32(1..48)),
         }
-        rig.mask();
+        rig.lit();
     }
     assert_eq!(at_rest(&mut world.rig), before);
     assert_frees_everything(world.rig);

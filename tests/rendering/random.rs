@@ -14,14 +14,15 @@ pub struct RandomWorld {
     pub rig: Rig,
     pub rng: Rng,
     things: Vec<InstanceId>,
-    materials: [Material; 4],
+    materials: [Material; 5],
     time: f64,
 }
 
 impl RandomWorld {
     pub fn new(mut rig: Rig, seed: u64) -> Self {
         let leaves = Material { sway: Vec3::X * 0.3, ..cutout(&mut rig.scene, |column| column % 64 < 40) };
-        let materials = [Material::default(), Material::default(), glass([0.9, 0.5, 0.1].into()), leaves];
+        let (plain, amber) = (Material::default(), glass(Vec3::new(0.9, 0.5, 0.1)));
+        let materials = [plain.clone(), plain.clone(), plain, amber, leaves];
         let mut world = Self { rig, rng: Rng::with_seed(seed), things: Vec::new(), materials, time: 0.0 };
         (0..MOST_THINGS / 2).for_each(|_| world.add());
         world
