@@ -92,11 +92,15 @@ fn entities_cast_everywhere_on_screen_whatever_the_distance_settings() {
     let narrow = ShadowSettings { distance: Some(5.0), entity_cascades: Some(1), ..settings() };
     let straight_down = facing(DVec3::Y * 60.0, DVec3::NEG_Y, isometric(10.0).lens);
     for camera in [isometric(10.0), isometric(0.5), straight_down] {
-        let plan = Run::new(narrow.clone(), camera, BOARD).plan();
-        for i in 0..242 {
-            let uv = dvec2((i % 11).into(), (i / 11 % 11).into()) / 10.0;
-            let cascade = selected(&plan, seen(&camera, uv, if i < 121 { 0.0 } else { BOARD.max.y }));
-            assert!(cascade.is_some_and(|i| plan.cascades[i].admits(EntityReach::Near)), "{uv}");
+        let uv = |i: u32| dvec2((i % 11).into(), (i / 11 % 11).into()) / 10.0;
+        let places = (0..242).map(|i| seen(&camera, uv(i), if i < 121 { 0.0 } else { BOARD.max.y }));
+        let mut run = Run::new(narrow.clone(), camera, BOARD);
+        run.entities =
+            places.clone().zip(0..).map(|(place, i)| entity(place, i, EntityReach::Near)).collect();
+        let plan = run.plan();
+        for (i, place) in places.enumerate() {
+            let regions = &plan.cascades[selected(&plan, place).unwrap()].work.entities;
+            assert!(regions.iter().any(|region| region.entities.contains(&i)), "{place}");
         }
     }
 }

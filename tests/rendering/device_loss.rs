@@ -58,9 +58,8 @@ unsafe fn wrap(instance: &ash::Instance, device: vk::Device) -> ash::Device {
             return real.map_or(std::ptr::null(), |real| real as *const c_void);
         };
         // SAFETY: every wrapped function has this shape.
-        DRIVER.with(|driver| {
-            driver[i].set(unsafe { transmute::<vk::PFN_vkVoidFunction, Option<Create>>(real) })
-        });
+        let real = unsafe { transmute::<vk::PFN_vkVoidFunction, Option<Create>>(real) };
+        DRIVER.with(|driver| driver[i].set(real));
         WRAPPED[i].1 as *const c_void
     };
     // SAFETY: each pointer is the named function, or one of its shape.
