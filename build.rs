@@ -1,4 +1,4 @@
-//! Compiles each stage in `shaders/` to SPIR-V, and lists the results as Rust constants.
+//! Compiles each stage of the library and of the command to SPIR-V, and lists the results as Rust constants.
 
 use std::{env, error::Error, fmt::Write, fs, path::Path, process::ExitCode};
 
@@ -8,8 +8,9 @@ use shaderc::{
 };
 
 fn main() -> ExitCode {
-    println!("cargo::rerun-if-changed=shaders");
-    match compile_all() {
+    let compiled = compile_all("shaders", "shaders.rs")
+        .and_then(|()| compile_all("samples/heliodon/shaders", "command_shaders.rs"));
+    match compiled {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -18,11 +19,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn compile_all() -> Result<(), Box<dyn Error>> {
+fn compile_all(folder: &str, list: &str) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={folder}");
     let out = env::var("OUT_DIR")?;
     let (compiler, options) = (Compiler::new()?, options()?);
     let mut paths =
-        fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     paths.sort();
 
     let mut constants = String::new();
@@ -36,7 +38,7 @@ fn compile_all() -> Result<(), Box<dyn Error>> {
         let source = fs::read_to_string(&path)?;
         let spirv =
             compiler.compile_into_spirv(&source, kind, &path.to_string_lossy(), "main", Some(&options))?;
-        let name = path.strip_prefix("shaders")?.to_string_lossy();
+        let name = path.strip_prefix(folder)?.to_string_lossy();
         fs::write(format!("{out}/{name}.spv"), spirv.as_binary_u8())?;
         let constant = name.replace('.', "_").to_uppercase();
         let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.spv\"))");
@@ -45,7 +47,7 @@ fn compile_all() -> Result<(), Box<dyn Error>> {
             "pub(crate) const {constant}: Shader = Shader {{ name: {name:?}, spirv: {bytes} }};"
         )?;
     }
-    Ok(fs::write(format!("{out}/shaders.rs"), constants)?)
+    Ok(fs::write(format!("{out}/{list}"), constants)?)
 }
 
 fn options() -> Result<CompileOptions<'static>, shaderc::Error> {

@@ -52,6 +52,11 @@ impl Renderer {
         self.executor.submitted();
     }
 
+    /// How many frames have been submitted.
+    pub fn frames_submitted(&self) -> u64 {
+        self.executor.frame()
+    }
+
     /// Has each pass timed on the GPU, or not. Untimed frames record no query.
     pub fn set_timing(&mut self, enabled: bool) {
         self.executor.timer.enabled = enabled;

@@ -43,6 +43,7 @@ impl UploadRing {
                 let usage = Usage::TRANSFER_SRC
                     | Usage::UNIFORM_BUFFER
                     | Usage::VERTEX_BUFFER
+                    | Usage::INDEX_BUFFER
                     | Usage::INDIRECT_BUFFER;
                 let buffer = Buffer::new(gpu, "upload ring", capacity, usage, MemoryLocation::CpuToGpu)?;
                 let index = self.chunks.partition_point(|chunk| chunk.buffer.whole().size <= capacity);

@@ -299,7 +299,11 @@ impl<'a> Commands<'a> {
             .image_extent(extent)]
     }
 
-    pub(crate) unsafe fn copy_to_image(&self, from: BufferSlice, to: ImageHandle, level: u32) {
+    /// Fills a level of a layer that the pass declared as a copy destination, row after row.
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn copy_to_image(&self, from: BufferSlice, to: ImageHandle, level: u32) {
         let (layout, copy) = (vk::ImageLayout::TRANSFER_DST_OPTIMAL, self.whole_level(from, to, level));
         // SAFETY: as the caller vouches.
         unsafe {

@@ -95,6 +95,7 @@ impl WindowHost {
             build(frame, target)
         })?;
 
+        profiling::scope!("present");
         let (waits, swapchains, indices) = ([image.drawn.raw], [swapchain.raw], [index]);
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&waits)

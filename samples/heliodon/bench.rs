@@ -6,7 +6,11 @@ use anyhow::Result;
 use heliodon::Display;
 use serde::Serialize;
 
-use crate::{cli::BenchArgs, output, session::Session};
+use crate::{
+    cli::BenchArgs,
+    output::{self, mib},
+    session::Session,
+};
 
 /// Times are in milliseconds. Everything but `frame_ms` and the totals is a mean over the frames.
 #[derive(Default, Serialize)]
@@ -47,21 +51,19 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 }
 
 fn measure(args: &BenchArgs) -> Result<Results> {
+    let frames = args.run.frame_count(240, &[])?;
     let mut session = Session::open(&args.run, Display::Lit)?;
     session.host.set_timing(true);
-    for _ in 0..args.warmup {
-        session.draw(0)?;
-    }
-    session.host.wait()?;
+    session.warm_up(args.warmup)?;
 
-    let (frames, allocations) = (args.run.frames.unwrap_or(240), session.host.gpu().allocations_made());
+    let allocations = session.host.gpu().allocations_made();
     let share = 1.0 / f64::from(frames);
     let mut results = Results { device: session.host.device_name().into(), ..Results::default() };
     for frame in output::frames(frames) {
         let start = Instant::now();
         let report = session.draw(frame)?;
         results.cpu_ms += start.elapsed().as_secs_f64() * 1e3 * share;
-        session.host.wait()?;
+        session.wait()?;
         results.frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
 
         results.view_triangles += report.surfaces.triangles as f64 * share;
@@ -94,12 +96,11 @@ fn measure(args: &BenchArgs) -> Result<Results> {
     results.allocations = session.host.gpu().allocations_made() - allocations;
     (results.shadow_bytes, results.total_bytes) =
         (session.show.shadows.bytes(), session.host.gpu().memory_in_use());
-    Ok(results)
+    session.finish().map(|()| results)
 }
 
 fn summary(results: &Results) -> String {
     let Results { device, mean_ms, p50_ms, p95_ms, p99_ms, max_ms, cpu_ms, allocations, .. } = results;
-    let mib = |bytes: u64| bytes as f64 / f64::from(1 << 20);
     let mut lines = vec![
         format!("{device}, {} frames", results.frame_ms.len()),
         format!(

@@ -43,6 +43,8 @@ pub fn run(args: &CheckArgs) -> Result<()> {
         }
     }
 
+    session.finish()?;
+
     let judged_pixels = scores.iter().map(|score| score.judged_pixels).sum();
     ensure!(
         judged_pixels > 0,

@@ -1,28 +1,62 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::LazyLock};
 
-use anyhow::{Context, Result};
-use clap::{Args, Parser, value_parser};
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, ValueEnum, builder::PossibleValue, value_parser};
 use heliodon::{Display, Filter, Preset, ShadowSettings, glam::UVec2, host::HostOptions};
 
 const EXAMPLES: &str = "\
 Examples:
-  heliodon view voxel                           fly through the block world
+  heliodon view                                 fly through the block world
   heliodon render model.glb --out model.png     draw a file, framed and shadowed
-  heliodon render town --frames 60 --save 0,59 --view cascades --out frames
   heliodon bench board --no-cache               see what the cache saves
-  heliodon check model.glb --max-error 0.3      compare its shadows with ray tracing";
+  heliodon check model.glb --max-error 0.3      compare its shadows with ray tracing
+  heliodon help render                          a command's flags and examples";
+
+const VIEW_EXAMPLES: &str = "\
+Examples:
+  heliodon view model.glb --msaa 4              F1 lists the controls
+  heliodon view town --settings town.toml       the panel saves back to that file
+  renderdoccmd capture heliodon view            F11 takes a capture";
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  heliodon render model.glb --out model.png
+  heliodon render town --save 0,59 --view cascades --out frames
+  heliodon render board --view shadow --filter soft --sun-diameter 3 --out mask.png";
+
+const BENCH_EXAMPLES: &str = "\
+Examples:
+  heliodon bench town --preset low              a table of frame and pass times
+  heliodon bench town --no-shadows --json       the frame without shadows, for scripts
+  heliodon bench voxel --trace voxel.json       a timeline for Perfetto";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  heliodon check model.glb --out errors.png     see where the shadows are wrong
+  heliodon check town --judge 0,59 --max-error 0.3";
+
+const GRAPH_EXAMPLES: &str = "\
+Examples:
+  heliodon graph town --frames 1                the first frame, which fills the cache
+  heliodon graph town --dot | dot -Tsvg > frame.svg";
 
 /// Draws glTF files and built-in scenes with cached cascaded sun shadows.
 #[derive(Parser)]
 #[command(name = "heliodon", version, after_help = EXAMPLES)]
 pub enum Command {
+    /// Open a window, with a panel of every setting
+    #[command(after_help = VIEW_EXAMPLES)]
+    View(ViewArgs),
     /// Draw frames to PNG files
+    #[command(after_help = RENDER_EXAMPLES)]
     Render(RenderArgs),
     /// Time frames, each from the start of its update until the GPU has finished it
+    #[command(after_help = BENCH_EXAMPLES)]
     Bench(BenchArgs),
     /// Measure the shadows against ray-traced truth
+    #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckArgs),
     /// Write a built-in scene as glTF
     Export {
@@ -36,21 +70,38 @@ pub enum Command {
         frames: u32,
     },
     /// Print a frame's passes, resources and barriers
+    #[command(after_help = GRAPH_EXAMPLES)]
     Graph {
-        #[command(flatten)]
-        run: RunArgs,
         /// Print Graphviz instead of text
         #[arg(long)]
         dot: bool,
+        #[command(flatten)]
+        run: RunArgs,
     },
     /// List the Vulkan devices
     Devices,
 }
 
 #[derive(Args)]
-pub struct RenderArgs {
+pub struct ViewArgs {
+    /// A .gltf or .glb file, or a built-in scene
+    #[arg(default_value = "voxel", long_help = crate::stage::help())]
+    pub scene: String,
+    /// Close the window after this many frames
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Start with time stopped at 0
+    #[arg(long)]
+    pub paused: bool,
+    /// Don't wait for the display's refresh
+    #[arg(long)]
+    pub no_vsync: bool,
     #[command(flatten)]
-    pub run: RunArgs,
+    pub shared: SharedArgs,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
     /// A PNG file, or a folder that gets 0059.png and so on
     #[arg(long, value_name = "FILE.png|DIR")]
     pub out: PathBuf,
@@ -58,26 +109,52 @@ pub struct RenderArgs {
     #[arg(long, value_delimiter = ',', value_name = "0,59")]
     pub save: Vec<u32>,
     /// What to show
-    #[arg(long, value_enum, default_value_t)]
-    pub view: Display,
+    #[arg(long, value_enum, default_value = "lit")]
+    pub view: ViewName,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+/// One of the library's displays, or the view from outside.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ViewName {
+    Display(Display),
+    Frozen,
+}
+
+impl ValueEnum for ViewName {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<ViewName>> = LazyLock::new(|| {
+            let displays = Display::value_variants().iter().copied().map(ViewName::Display);
+            displays.chain([ViewName::Frozen]).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Display(display) => display.to_possible_value(),
+            Self::Frozen => {
+                Some(PossibleValue::new("frozen").help("The camera's frustum and cascades, from outside"))
+            }
+        }
+    }
 }
 
 #[derive(Args)]
 pub struct BenchArgs {
-    #[command(flatten)]
-    pub run: RunArgs,
     /// Untimed frames at time 0
     #[arg(long, default_value_t = 10)]
     pub warmup: u32,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
 pub struct CheckArgs {
-    #[command(flatten)]
-    pub run: RunArgs,
     /// The frames to judge [default: the last]
     #[arg(long, value_delimiter = ',', value_name = "0,59")]
     pub judge: Vec<u32>,
@@ -90,6 +167,8 @@ pub struct CheckArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 /// A run of frames with no window.
@@ -109,19 +188,21 @@ pub struct RunArgs {
 impl RunArgs {
     /// How many frames to run, and which of them were `chosen`, or else the last.
     pub fn frames_for(&self, chosen: &[u32]) -> Result<(u32, Vec<u32>)> {
-        let last = chosen.iter().copied().max();
-        let frames = self.frames.unwrap_or(last.map_or(1, |last| last.saturating_add(1)));
-        anyhow::ensure!(
-            last < Some(frames),
-            "there is no frame {} in --frames {frames}: they count from 0",
-            last.unwrap_or(0)
-        );
+        let frames = self.frame_count(1, chosen)?;
         Ok((frames, if chosen.is_empty() { vec![frames - 1] } else { chosen.to_vec() }))
+    }
+
+    /// `--frames`; or else `usual`, or enough for the frames that are `chosen` or captured.
+    pub fn frame_count(&self, usual: u32, chosen: &[u32]) -> Result<u32> {
+        let last = chosen.iter().copied().chain(self.shared.profiling.capture).max().unwrap_or(0);
+        let frames = self.frames.unwrap_or(usual.max(last.saturating_add(1)));
+        ensure!(last < frames, "there is no frame {last} in --frames {frames}: they count from 0");
+        Ok(frames)
     }
 }
 
 /// What every command that draws takes.
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub struct SharedArgs {
     /// The picture's size in pixels
     #[arg(long, default_value = "1280x720", value_parser = parse_size)]
@@ -146,6 +227,8 @@ pub struct SharedArgs {
     pub validate: bool,
     #[command(flatten)]
     pub shadows: ShadowArgs,
+    #[command(flatten)]
+    pub profiling: ProfilingArgs,
 }
 
 impl SharedArgs {
@@ -154,7 +237,18 @@ impl SharedArgs {
     }
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
+#[command(next_help_heading = "Profiling")]
+pub struct ProfilingArgs {
+    /// Take a RenderDoc capture of this frame; run under `renderdoccmd capture -w`
+    #[arg(long, value_name = "FRAME")]
+    pub capture: Option<u32>,
+    /// Write a timeline of CPU and GPU spans that Perfetto opens
+    #[arg(long, value_name = "FILE.json")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Shadows", allow_negative_numbers = true)]
 pub struct ShadowArgs {
     /// Start from a settings file; other flags override it
@@ -214,22 +308,17 @@ pub struct ShadowArgs {
 }
 
 impl ShadowArgs {
-    /// The flags, over the file or preset, over the stage's own distance.
-    pub fn resolve(&self, stage_distance: Option<f64>) -> Result<ShadowSettings> {
-        let base: ShadowSettings = match &self.settings {
-            Some(path) => {
-                let read = || Ok::<_, anyhow::Error>(toml::from_str(&std::fs::read_to_string(path)?)?);
-                read().with_context(|| format!("can't read the settings in {}", path.display()))?
-            }
+    /// The flags, over the file or preset.
+    pub fn resolve(&self) -> Result<ShadowSettings> {
+        let base = match &self.settings {
+            Some(path) => crate::settings_file::load(path)?,
             None => self.preset.unwrap_or(Preset::High).into(),
         };
-        let splits = self.splits.clone().unwrap_or(base.splits);
-        let stage_distance = stage_distance.filter(|distance| splits.iter().all(|split| split < distance));
         let settings = ShadowSettings {
-            distance: self.shadow_distance.or(base.distance).or(stage_distance),
+            distance: self.shadow_distance.or(base.distance),
             cascades: self.cascades.unwrap_or(base.cascades),
             resolution: self.shadow_size.unwrap_or(base.resolution),
-            splits,
+            splits: self.splits.clone().unwrap_or(base.splits),
             split_blend: self.split_blend.unwrap_or(base.split_blend),
             entity_cascades: self.entity_cascades.or(base.entity_cascades),
             update_interval: self.update_interval.unwrap_or(base.update_interval),

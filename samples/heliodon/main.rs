@@ -5,12 +5,21 @@ mod check;
 mod cli;
 mod export;
 mod file;
+mod frozen;
 mod output;
+mod probes;
 mod render;
 mod scenes;
 mod session;
+mod settings_file;
 mod show;
 mod stage;
+mod viewer;
+
+mod shaders {
+    use heliodon::graph::Shader;
+    include!(concat!(env!("OUT_DIR"), "/command_shaders.rs"));
+}
 
 use std::{io::Write, process::ExitCode};
 
@@ -32,6 +41,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<()> {
     match command {
+        Command::View(args) => viewer::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Check(args) => check::run(&args),
@@ -40,12 +50,14 @@ fn run(command: Command) -> Result<()> {
             file.finish(&export::glb(&mut *stage::open(&name)?, frames)?)
         }
         Command::Graph { run, dot } => {
+            let frames = run.frame_count(2, &[])?;
             let mut session = session::Session::open(&run, heliodon::Display::Lit)?;
             let mut text = String::new();
-            for frame in 0..run.frames.unwrap_or(2) {
+            for frame in 0..frames {
                 let schedule = session.draw(frame)?.schedule;
                 text = if dot { schedule.graphviz() } else { schedule.to_string() };
             }
+            session.finish()?;
             Ok(write!(std::io::stdout(), "{text}")?)
         }
         Command::Devices => {

@@ -48,3 +48,8 @@ impl Pending {
 pub fn frames(count: u32) -> ProgressBarIter<std::ops::Range<u32>> {
     (0..count).progress_with(ProgressBar::new(count.into()).with_finish(ProgressFinish::AndClear))
 }
+
+/// Bytes as mebibytes.
+pub fn mib(bytes: u64) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
+}

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use heliodon::Display;
 
 use crate::{
-    cli::RenderArgs,
+    cli::{RenderArgs, ViewName},
     output::{self, Pending},
     session::Session,
 };
@@ -32,12 +32,17 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         }
     }
 
-    let mut session = Session::open(&args.run, args.view)?;
+    let display = match args.view {
+        ViewName::Display(display) => display,
+        ViewName::Frozen => Display::Cascades,
+    };
+    let mut session = Session::open(&args.run, display)?;
+    session.from_outside = args.view == ViewName::Frozen;
     for frame in output::frames(frames) {
         session.draw(frame)?;
         if let Some(file) = files.remove(&frame) {
-            file.finish_png(&session.picture()?, args.view == Display::Shadow)?;
+            file.finish_png(&session.picture()?, display == Display::Shadow)?;
         }
     }
-    Ok(session.host.wait()?)
+    session.finish()
 }

@@ -7,12 +7,15 @@ use heliodon::{
     host::{Host, Picture},
 };
 
-use crate::{cli::RunArgs, show::Show, stage::FRAME_RATE};
+use crate::{cli::RunArgs, probes::Probes, show::Show, stage::FRAME_RATE};
 
 pub struct Session {
     pub show: Show,
     pub host: Host,
+    /// Show the camera's frustum and cascades, not what it sees.
+    pub from_outside: bool,
     target: PersistentImage,
+    probes: Probes,
 }
 
 /// What one frame did.
@@ -25,27 +28,64 @@ pub struct Report {
 
 impl Session {
     pub fn open(args: &RunArgs, display: Display) -> Result<Self> {
-        let host = Host::new(&args.shared.host_options())?;
+        let mut host = Host::new(&args.shared.host_options())?;
+        let probes = Probes::new(&args.shared.profiling, &args.scene, &mut host)?;
         let target = host.target(args.shared.size, display)?;
-        Ok(Self { show: Show { display, ..Show::open(&args.scene, &args.shared)? }, host, target })
+        let mut show = Show::open(&args.scene, &args.shared)?;
+        show.look.display = display;
+        Ok(Self { show, host, from_outside: false, target, probes })
+    }
+
+    /// Draws time 0 over and over, to fill caches and compile pipelines.
+    pub fn warm_up(&mut self, frames: u32) -> Result<()> {
+        (0..frames).try_for_each(|_| self.submit(0.0).map(drop))?;
+        self.wait()
     }
 
     /// Submits a frame, and doesn't wait for it.
     pub fn draw(&mut self, frame: u32) -> Result<Report> {
+        self.probes.begin_frame(frame)?;
+        let report = self.submit(f64::from(frame) / FRAME_RATE)?;
+        self.probes.end_capture()?.inspect(|path| eprintln!("captured {}", path.display()));
+        Ok(report)
+    }
+
+    fn submit(&mut self, seconds: f64) -> Result<Report> {
+        // Of two frames that finish together only the newer has its passes' times read.
+        if self.probes.is_tracing() {
+            self.wait()?;
+        }
+        profiling::scope!("frame");
         let (show, size) = (&mut self.show, self.target.desc().size.as_dvec2());
-        show.stage.seek(f64::from(frame) / FRAME_RATE, None)?;
-        let view = show.view(show.stage.camera(size.x / size.y), show.stage.sun());
-        let ((shadows, drawn), schedule) = self.host.frame(show.stage.scene(), |frame| {
+        {
+            profiling::scope!("update the scene");
+            show.stage.seek(seconds, None)?;
+        }
+        let camera = show.stage.camera(size.x / size.y);
+        let shot = show.shot(camera, show.stage.sun(), self.from_outside.then(|| show.observer(&camera)));
+        let ((shadows, surfaces), schedule) = self.host.frame(show.stage.scene(), |frame| {
             let target = frame.graph.persistent(&self.target);
-            let shadows = if show.shadowed { frame.cast(&mut show.shadows, &view)? } else { None };
-            let drawn = frame.draw(shadows.as_ref(), &view, target)?;
-            Ok((shadows, drawn))
+            let shadows = shot.cast(frame, &mut show.shadows)?;
+            let surfaces = shot.draw(frame, shadows.as_ref(), target)?;
+            Ok((shadows, surfaces))
         })?;
-        Ok(Report { view, shadows, surfaces: drawn.counts, schedule })
+        self.probes.submitted(&self.host);
+        Ok(Report { view: shot.view, shadows, surfaces, schedule })
+    }
+
+    /// Waits until every frame has finished.
+    pub fn wait(&mut self) -> Result<()> {
+        self.probes.wait(&mut self.host)
     }
 
     /// The frame last drawn.
     pub fn picture(&mut self) -> Result<Picture> {
+        self.wait()?;
         Ok(self.host.read(&self.target)?)
+    }
+
+    /// Waits for the last frame, and writes the trace if there is one.
+    pub fn finish(mut self) -> Result<()> {
+        self.probes.finish(&mut self.host)
     }
 }

@@ -1,10 +1,14 @@
 //! A stage, with the choices of how to draw it.
 
 use anyhow::{Context, Result};
-use heliodon::{Aabb, Camera, Display, Fog, Shadows, Sun, View, glam::DVec3};
+use heliodon::{
+    Aabb, Camera, Display, DrawCounts, Fog, Frame, ShadowMap, ShadowSettings, Shadows, Sun, View,
+    glam::DVec3, graph::ImageHandle,
+};
 
 use crate::{
     cli::SharedArgs,
+    frozen,
     stage::{self, Stage},
 };
 
@@ -14,9 +18,17 @@ const FOG_DEPTH: f64 = 1.3;
 pub struct Show {
     pub stage: Box<dyn Stage>,
     pub shadows: Shadows,
-    pub shadowed: bool,
+    pub look: Look,
+    /// As the user gave them. Those of `shadows` have the stage's distance where these have none.
+    settings: ShadowSettings,
+}
+
+/// The choices that are not [`ShadowSettings`].
+#[derive(Clone, Copy, PartialEq)]
+pub struct Look {
     pub display: Display,
     pub samples: u32,
+    pub shadowed: bool,
     pub contact_shadows: bool,
     pub foggy: bool,
 }
@@ -24,7 +36,7 @@ pub struct Show {
 impl Show {
     pub fn open(scene: &str, args: &SharedArgs) -> Result<Self> {
         // Loading can be slow, so mistakes in the settings are found first.
-        args.shadows.resolve(None)?;
+        let settings = args.shadows.resolve()?;
         let mut stage = stage::open(scene)?;
         if args.camera.or(args.animation).is_some() {
             let model = stage
@@ -33,25 +45,48 @@ impl Show {
             args.camera.map_or(Ok(()), |index| model.select_camera(index))?;
             args.animation.map_or(Ok(()), |index| model.select_animation(index))?;
         }
-        Ok(Self {
-            shadows: Shadows::new(args.shadows.resolve(stage.shadow_distance())?)?,
-            stage,
-            shadowed: !args.shadows.no_shadows,
+        let look = Look {
             display: Display::Lit,
             samples: args.msaa,
+            shadowed: !args.shadows.no_shadows,
             contact_shadows: args.shadows.contact_shadows,
             foggy: args.fog,
-        })
+        };
+        Self::new(stage, look, settings)
     }
 
-    pub fn view(&self, camera: Camera, sun: Sun) -> View {
-        View {
-            display: self.display,
-            samples: self.samples,
-            contact_shadows: self.contact_shadows,
-            fog: self.foggy.then(|| self.fog()).flatten(),
-            ..View::new(camera, sun)
+    pub fn new(stage: Box<dyn Stage>, look: Look, settings: ShadowSettings) -> Result<Self> {
+        Ok(Self { shadows: Shadows::new(for_stage(&settings, &*stage))?, stage, look, settings })
+    }
+
+    pub fn settings(&self) -> &ShadowSettings {
+        &self.settings
+    }
+
+    /// Changes nothing if the settings are invalid.
+    pub fn set_settings(&mut self, settings: &ShadowSettings) -> Result<()> {
+        if *settings != self.settings {
+            self.shadows.set_settings(&for_stage(settings, &*self.stage))?;
+            self.settings = settings.clone();
         }
+        Ok(())
+    }
+
+    /// Fits the shadows to `camera`, and shows them to it or to an `observer`.
+    pub fn shot(&self, camera: Camera, sun: Sun, observer: Option<Camera>) -> Shot {
+        let view = View {
+            display: self.look.display,
+            samples: self.look.samples,
+            contact_shadows: self.look.contact_shadows,
+            fog: self.look.foggy.then(|| self.fog()).flatten(),
+            ..View::new(camera, sun)
+        };
+        Shot { view, observer, shadowed: self.look.shadowed }
+    }
+
+    /// A camera that sees as much of `camera`'s frustum as has shadows.
+    pub fn observer(&self, camera: &Camera) -> Camera {
+        frozen::observer(camera, &self.stage.scene().bounds(), self.shadows.settings().distance)
     }
 
     /// Fills the scene's box, and a little of the air above it.
@@ -61,5 +96,39 @@ impl Show {
             self.shadows.settings().distance.unwrap_or(f64::INFINITY).min(2.0 * bounds.size().length());
         let bounds = Aabb { max: bounds.max + DVec3::Y * 0.25 * bounds.size().y, ..bounds };
         (bounds.is_finite() && reach > 0.0).then_some(Fog { bounds, density: FOG_DEPTH / reach })
+    }
+}
+
+fn for_stage(settings: &ShadowSettings, stage: &dyn Stage) -> ShadowSettings {
+    let suggested = stage.shadow_distance().filter(|end| settings.splits.iter().all(|split| split < end));
+    ShadowSettings { distance: settings.distance.or(suggested), ..settings.clone() }
+}
+
+/// What one frame shows.
+pub struct Shot {
+    /// The view that the shadows are fitted to.
+    pub view: View,
+    /// Takes the picture in that view's place.
+    observer: Option<Camera>,
+    shadowed: bool,
+}
+
+impl Shot {
+    pub fn cast(&self, frame: &mut Frame, shadows: &mut Shadows) -> heliodon::Result<Option<ShadowMap>> {
+        if self.shadowed { frame.cast(shadows, &self.view) } else { Ok(None) }
+    }
+
+    pub fn draw(
+        &self,
+        frame: &mut Frame,
+        shadows: Option<&ShadowMap>,
+        target: ImageHandle,
+    ) -> heliodon::Result<DrawCounts> {
+        let camera = self.observer.unwrap_or(self.view.camera);
+        let drawn = frame.draw(shadows, &View { camera, ..self.view.clone() }, target)?;
+        if let Some((observer, shadows)) = self.observer.zip(shadows) {
+            frozen::outline(&mut frame.graph, shadows, &observer, target);
+        }
+        Ok(drawn.counts)
     }
 }

@@ -1,0 +1,213 @@
+//! `heliodon view`: the window and its loop.
+
+mod controls;
+mod painter;
+mod panel;
+mod rig;
+mod settings;
+mod state;
+mod statistics;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use egui::ViewportId;
+use heliodon::{Display, Error, ShadowSettings, glam::UVec2, host::WindowHost};
+use winit::{
+    application::ApplicationHandler,
+    dpi::PhysicalSize,
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, EventLoop},
+    window::{Window, WindowId},
+};
+
+use crate::{
+    cli::ViewArgs,
+    output::Pending,
+    probes::Probes,
+    show::{Look, Show},
+};
+use painter::Painter;
+use state::State;
+use statistics::Statistics;
+
+const NO_DISPLAY: &str = "can't open a window (with no display, `heliodon render` draws to a file)";
+/// How long to rest after a frame that the window had no room for.
+const HIDDEN_PAUSE: Duration = Duration::from_millis(50);
+
+pub fn run(args: &ViewArgs) -> Result<()> {
+    let state = State::new(Show::open(&args.scene, &args.shared)?, args);
+    let events = EventLoop::new().context(NO_DISPLAY)?;
+    let mut app = App { args, waiting: Some(state), viewer: None, outcome: Ok(()) };
+    events.run_app(&mut app)?;
+    app.outcome
+}
+
+struct App<'a> {
+    args: &'a ViewArgs,
+    /// Until there is a window for it.
+    waiting: Option<State>,
+    viewer: Option<Viewer>,
+    outcome: Result<()>,
+}
+
+impl App<'_> {
+    /// Closes the window while its display is still open.
+    fn stop(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        let finished = self.viewer.take().map_or(Ok(()), Viewer::finish);
+        self.outcome = outcome.and(finished);
+        events.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        match self.waiting.take().map(|state| Viewer::open(events, self.args, state)) {
+            Some(Ok(viewer)) => self.viewer = Some(viewer),
+            Some(Err(error)) => self.stop(events, Err(error)),
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = &mut self.viewer else { return };
+        let _ = viewer.input.on_window_event(&viewer.window, &event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(events, Ok(())),
+            WindowEvent::RedrawRequested => {
+                let outcome = viewer.redraw();
+                if outcome.is_err() || viewer.state.quit || self.args.frames == Some(viewer.frames) {
+                    self.stop(events, outcome);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Viewer {
+    state: State,
+    statistics: Statistics,
+    /// The last choices that the device could draw.
+    proven: Option<(Look, ShadowSettings)>,
+    frames: u32,
+    probes: Probes,
+    painter: Painter,
+    input: egui_winit::State,
+    presenter: WindowHost,
+    window: Arc<Window>,
+}
+
+impl Viewer {
+    fn open(events: &ActiveEventLoop, args: &ViewArgs, state: State) -> Result<Self> {
+        let size = PhysicalSize::new(args.shared.size.x, args.shared.size.y);
+        let attributes = Window::default_attributes().with_title("Heliodon").with_inner_size(size);
+        let window = Arc::new(events.create_window(attributes).context(NO_DISPLAY)?);
+        let mut presenter = WindowHost::new(&args.shared.host_options(), window.clone())?;
+        let probes = Probes::new(&args.shared.profiling, &args.scene, presenter.host())?;
+        let (context, scale) = (egui::Context::default(), window.scale_factor() as f32);
+        context.set_theme(egui::Theme::Dark);
+        window.request_redraw();
+        Ok(Self {
+            state,
+            statistics: Statistics::new(presenter.host()),
+            proven: None,
+            frames: 0,
+            probes,
+            painter: Painter::default(),
+            input: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, None),
+            presenter,
+            window,
+        })
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        self.window.request_redraw();
+        let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
+        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+            std::thread::sleep(HIDDEN_PAUSE);
+            return Ok(());
+        }
+        profiling::scope!("frame");
+        self.run_interface()?;
+        self.probes.begin_frame(self.frames)?;
+        if std::mem::take(&mut self.state.wants_capture) {
+            self.state.report(self.probes.begin_capture());
+        }
+        let presented = self.present(size);
+        if let Some(captured) = self.probes.end_capture().transpose() {
+            self.state.announce(captured.map(|path| format!("captured {}", path.display())));
+        }
+        self.recover(presented)
+    }
+
+    fn run_interface(&mut self) -> Result<()> {
+        profiling::scope!("interface");
+        let context = self.input.egui_ctx().clone();
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            panel::show(ui, &mut self.state, &self.statistics);
+            controls::read(ui, &mut self.state);
+        });
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.presenter.vsync = self.state.vsync;
+        self.presenter.host().set_timing(self.state.panel || self.probes.is_tracing());
+        Ok(self.painter.update(self.presenter.host().gpu(), &context, output)?)
+    }
+
+    fn present(&mut self, size: UVec2) -> Result<()> {
+        let shot = self.state.advance(f64::from(size.x) / f64::from(size.y))?;
+        let (show, display) = (&mut self.state.show, shot.view.display);
+        let screenshot = self.state.wants_screenshot.then(|| self.presenter.host().target(size, display));
+        let screenshot = screenshot.transpose()?;
+        let presented = self.presenter.present(show.stage.scene(), size, |frame, window| {
+            let shadows = shot.cast(frame, &mut show.shadows)?;
+            if let Some(image) = &screenshot {
+                let image = frame.graph.persistent(image);
+                shot.draw(frame, shadows.as_ref(), image)?;
+            }
+            let surfaces = shot.draw(frame, shadows.as_ref(), window)?;
+            self.painter.paint(&mut frame.graph, window);
+            Ok((shadows, surfaces))
+        })?;
+        let Some(((shadows, surfaces), _)) = presented else { return Ok(()) };
+
+        let host = self.presenter.host();
+        self.probes.submitted(host);
+        self.statistics.record(host, show.shadows.bytes(), shadows, surfaces);
+        self.proven = Some((show.look, show.settings().clone()));
+        self.frames = self.frames.saturating_add(1);
+        if let Some(image) = screenshot {
+            let (picture, path) = (host.read(&image)?, screenshot_path());
+            let saved =
+                Pending::create(&path).and_then(|file| file.finish_png(&picture, display == Display::Shadow));
+            self.state.announce(saved.map(|()| format!("saved {}", path.display())));
+            self.state.wants_screenshot = false;
+        }
+        Ok(())
+    }
+
+    /// Takes back a choice that turns out to be beyond the device, such as too many samples or texels.
+    fn recover(&mut self, presented: Result<()>) -> Result<()> {
+        let Err(error) = presented else { return Ok(()) };
+        let refused = matches!(
+            error.downcast_ref(),
+            Some(Error::Invalid { .. } | Error::Unsupported(_) | Error::OutOfMemory(_))
+        );
+        let Some((look, settings)) = self.proven.take().filter(|_| refused) else { return Err(error) };
+        self.state.show.look = look;
+        self.state.show.set_settings(&settings)?;
+        self.state.draft = settings;
+        self.state.report(Err(error));
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        self.probes.finish(self.presenter.host())
+    }
+}
+
+/// The first free name in the current folder.
+fn screenshot_path() -> PathBuf {
+    let mut names = (0u32..).map(|number| PathBuf::from(format!("heliodon-{number:04}.png")));
+    names.find(|path| !path.exists()).unwrap_or_default()
+}

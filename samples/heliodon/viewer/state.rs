@@ -1,0 +1,239 @@
+//! Everything that the user can change, apart from any window or device.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use anyhow::Result;
+use heliodon::{
+    Camera, ShadowSettings, Sun,
+    glam::{DVec2, DVec3},
+};
+
+use super::rig::Rig;
+use crate::{
+    cli::ViewArgs,
+    file::File,
+    settings_file,
+    show::{Shot, Show},
+    stage::{Edit, FRAME_RATE},
+};
+
+/// A frame that took longer than this many seconds moves time and the camera only this far.
+pub const LONGEST_STEP: f64 = 0.25;
+
+/// Cameras are kept relative to the scene's first origin, so that its shifts don't move them.
+pub struct State {
+    pub show: Show,
+    /// The settings as they are being edited, which `show` follows whenever they are valid.
+    pub draft: ShadowSettings,
+    pub settings_path: PathBuf,
+    pub seconds: f64,
+    pub paused: bool,
+    /// The user's camera, in place of the stage's.
+    pub rig: Option<Rig>,
+    /// The camera that the shadows stay fitted to.
+    frozen: Option<Frozen>,
+    /// The user's sun, in place of the stage's.
+    pub to_sun: Option<DVec3>,
+    /// Which of a file's cameras and animations are selected.
+    pub file_camera: usize,
+    pub file_animation: usize,
+    pub vsync: bool,
+    pub panel: bool,
+    pub help: bool,
+    pub wants_screenshot: bool,
+    pub wants_capture: bool,
+    pub quit: bool,
+    pub notice: Option<Notice>,
+    aspect: f64,
+    last_frame: Option<Instant>,
+}
+
+struct Frozen {
+    camera: Camera,
+    /// The rig to go back to.
+    rig: Option<Rig>,
+}
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+impl State {
+    pub fn new(show: Show, args: &ViewArgs) -> Self {
+        let shared = &args.shared;
+        Self {
+            draft: show.settings().clone(),
+            show,
+            settings_path: shared.shadows.settings.clone().unwrap_or("heliodon.toml".into()),
+            seconds: 0.0,
+            paused: args.paused,
+            rig: None,
+            frozen: None,
+            to_sun: None,
+            file_camera: shared.camera.unwrap_or(0),
+            file_animation: shared.animation.unwrap_or(0),
+            vsync: !args.no_vsync,
+            panel: true,
+            help: false,
+            wants_screenshot: false,
+            wants_capture: false,
+            quit: false,
+            notice: None,
+            aspect: f64::from(shared.size.x) / f64::from(shared.size.y),
+            last_frame: None,
+        }
+    }
+
+    /// Brings the stage up to the present, and says what to draw.
+    pub fn advance(&mut self, aspect: f64) -> Result<Shot> {
+        profiling::scope!("update the scene");
+        self.aspect = aspect;
+        if let Some(last) = self.last_frame.replace(Instant::now()).filter(|_| !self.paused) {
+            self.seconds += last.elapsed().as_secs_f64().min(LONGEST_STEP);
+        }
+        let eye = self.frozen_camera().or(self.rig.map(|_| self.camera())).map(|camera| camera.eye());
+        self.show.stage.seek(self.seconds, eye)?;
+        Ok(match self.frozen_camera() {
+            Some(frozen) => self.show.shot(frozen, self.sun(), Some(self.camera())),
+            None => self.show.shot(self.camera(), self.sun(), None),
+        })
+    }
+
+    /// The camera that takes the picture, relative to the scene's present origin.
+    pub fn camera(&self) -> Camera {
+        match &self.rig {
+            Some(rig) => rig.camera(self.aspect, &self.show.stage.scene().bounds(), self.origin()),
+            None => self.show.stage.camera(self.aspect),
+        }
+    }
+
+    pub fn frozen_camera(&self) -> Option<Camera> {
+        self.frozen.as_ref().map(|frozen| frozen.camera.translated(-self.origin()))
+    }
+
+    pub fn sun(&self) -> Sun {
+        let sun = self.show.stage.sun();
+        Sun { direction: self.to_sun.unwrap_or(sun.direction), ..sun }
+    }
+
+    fn origin(&self) -> DVec3 {
+        self.show.stage.scene().origin()
+    }
+
+    /// The user's camera, which starts where the stage's is.
+    pub fn take_control(&mut self) -> &mut Rig {
+        let rig = self.rig.unwrap_or_else(|| Rig::at(&self.camera(), &*self.show.stage));
+        self.rig.insert(rig)
+    }
+
+    /// Leaves the shadows with the camera and steps outside it, or steps back in.
+    pub fn toggle_frozen(&mut self) {
+        if let Some(frozen) = self.frozen.take() {
+            self.rig = frozen.rig;
+            return;
+        }
+        let camera = self.camera();
+        let outside = Rig::at(&self.show.observer(&camera), &*self.show.stage);
+        let rig = self.rig.replace(outside);
+        self.frozen = Some(Frozen { camera: camera.translated(self.origin()), rig });
+    }
+
+    /// Gives the camera and the sun back to the stage.
+    pub fn reset(&mut self) {
+        (self.rig, self.frozen, self.to_sun) = (None, None, None);
+    }
+
+    pub fn step(&mut self, frames: f64) {
+        self.seconds = ((self.seconds * FRAME_RATE).round() + frames).max(0.0) / FRAME_RATE;
+        self.paused = true;
+    }
+
+    /// Digs or builds under a point of the picture.
+    pub fn edit(&mut self, uv: DVec2, edit: Edit) {
+        let camera = self.camera();
+        let [from, to] = [0.0, 1.0].map(|beyond| camera.point(uv, camera.lens.near.max(0.0) + beyond));
+        let edited = self.show.stage.edit(from, (to - from).normalize(), edit);
+        self.report(edited);
+    }
+
+    /// Shows a glTF file, or takes the settings in a TOML file. If that fails, nothing changes.
+    pub fn open(&mut self, path: &Path) -> Result<String> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            self.show.set_settings(&settings_file::load(path)?)?;
+            (self.draft, self.settings_path) = (self.show.settings().clone(), path.into());
+        } else {
+            self.show = Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
+            (self.seconds, self.file_camera, self.file_animation) = (0.0, 0, 0);
+            self.reset();
+        }
+        Ok(format!("opened {}", path.display()))
+    }
+
+    pub fn save_settings(&mut self) {
+        let saved = settings_file::save(&self.settings_path, &self.draft);
+        self.announce(saved.map(|()| format!("saved {}", self.settings_path.display())));
+    }
+
+    /// Tells the user, in the window and on standard error.
+    pub fn announce(&mut self, outcome: Result<String>) {
+        let is_error = outcome.is_err();
+        let text = outcome.unwrap_or_else(|error| format!("error: {error:#}"));
+        eprintln!("{text}");
+        self.notice = Some(Notice { text, is_error, since: Instant::now() });
+    }
+
+    /// Tells the user only of a failure.
+    pub fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.announce(Err(error));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::Command;
+
+    fn state(scene: &str) -> State {
+        let Command::View(args) = Command::parse_from(["heliodon", "view", scene, "--paused"]) else {
+            panic!()
+        };
+        State::new(Show::open(scene, &args.shared).unwrap(), &args)
+    }
+
+    #[test]
+    fn taking_control_leaves_the_picture_as_it_is() {
+        for scene in ["town", "board"] {
+            let mut state = state(scene);
+            let scripted = state.camera();
+            state.take_control();
+            let seen = scripted.point(DVec2::new(0.1, 0.8), 30.0);
+            let [before, after] = [scripted, state.camera()].map(|camera| {
+                let view = camera.world_from_view.inverse().transform_point3(seen);
+                camera.lens.clip_from_view().project_point3(view).truncate()
+            });
+            assert!(before.abs_diff_eq(after, 1e-6), "{scene}: {before} became {after}");
+        }
+    }
+
+    #[test]
+    fn cameras_stay_put_when_the_origin_shifts() {
+        let mut state = state("voxel");
+        state.take_control().travel(DVec3::X * 100.0);
+        let eye = state.camera().eye();
+        state.toggle_frozen();
+        let shot = state.advance(state.aspect).unwrap();
+        assert_ne!(state.origin(), DVec3::ZERO);
+        assert!((shot.view.camera.eye() + state.origin()).abs_diff_eq(eye, 1e-9));
+        state.toggle_frozen();
+        assert!((state.camera().eye() + state.origin()).abs_diff_eq(eye, 1e-9));
+    }
+}
