@@ -188,16 +188,8 @@ pub struct RunArgs {
 impl RunArgs {
     /// How many frames to run, and which of them were `chosen`, or else the last.
     pub fn frames_for(&self, chosen: &[u32]) -> Result<(u32, Vec<u32>)> {
-        let frames = self.frame_count(1, chosen)?;
+        let frames = self.shared.frame_count(self.frames, 1, chosen)?;
         Ok((frames, if chosen.is_empty() { vec![frames - 1] } else { chosen.to_vec() }))
-    }
-
-    /// `--frames`; or else `usual`, or enough for the frames that are `chosen` or captured.
-    pub fn frame_count(&self, usual: u32, chosen: &[u32]) -> Result<u32> {
-        let last = chosen.iter().copied().chain(self.shared.profiling.capture).max().unwrap_or(0);
-        let frames = self.frames.unwrap_or(usual.max(last.saturating_add(1)));
-        ensure!(last < frames, "there is no frame {last} in --frames {frames}: they count from 0");
-        Ok(frames)
     }
 }
 
@@ -232,6 +224,14 @@ pub struct SharedArgs {
 }
 
 impl SharedArgs {
+    /// The count `given`, or else the `usual` one, which must take in the frames that are `chosen` or captured.
+    pub fn frame_count(&self, given: Option<u32>, usual: u32, chosen: &[u32]) -> Result<u32> {
+        let last = chosen.iter().copied().chain(self.profiling.capture).max().unwrap_or(0);
+        let frames = given.unwrap_or(usual.max(last.saturating_add(1)));
+        ensure!(last < frames, "there is no frame {last} in --frames {frames}: they count from 0");
+        Ok(frames)
+    }
+
     pub fn host_options(&self) -> HostOptions {
         HostOptions { device: self.device.clone(), validate: self.validate }
     }

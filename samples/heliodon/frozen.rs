@@ -72,6 +72,13 @@ pub fn outline(graph: &mut Graph, shadows: &ShadowMap, observer: &Camera, target
             }));
         }
     }
+    // A black copy, a pixel down and to the right, keeps the lines visible on any background.
+    let pixel = (2.0 / target.desc().size.as_vec2()).extend(0.0).extend(0.0);
+    let backing = vertices.iter().map(|&Vertex { clip_position, .. }| Vertex {
+        clip_position: clip_position + pixel * clip_position.w,
+        color: Vec4::W,
+    });
+    let vertices: Vec<_> = backing.chain(vertices.iter().copied()).collect();
     graph.pass("overlay", "frozen camera").color(target, Load::Keep).record(move |commands| {
         let buffer = commands.upload(&vertices)?;
         // SAFETY: the pipeline reads only this buffer, which holds every vertex drawn.

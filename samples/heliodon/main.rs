@@ -50,7 +50,7 @@ fn run(command: Command) -> Result<()> {
             file.finish(&export::glb(&mut *stage::open(&name)?, frames)?)
         }
         Command::Graph { run, dot } => {
-            let frames = run.frame_count(2, &[])?;
+            let frames = run.shared.frame_count(run.frames, 2, &[])?;
             let mut session = session::Session::open(&run, heliodon::Display::Lit)?;
             let mut text = String::new();
             for frame in 0..frames {

@@ -12,21 +12,16 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use egui::ViewportId;
-use heliodon::{Display, Error, ShadowSettings, glam::UVec2, host::WindowHost};
+use heliodon::{Display, Error, glam::UVec2, host::WindowHost};
 use winit::{
     application::ApplicationHandler,
-    dpi::PhysicalSize,
+    dpi::LogicalSize,
     event::WindowEvent,
     event_loop::{ActiveEventLoop, EventLoop},
     window::{Window, WindowId},
 };
 
-use crate::{
-    cli::ViewArgs,
-    output::Pending,
-    probes::Probes,
-    show::{Look, Show},
-};
+use crate::{cli::ViewArgs, output::Pending, probes::Probes, show::Show};
 use painter::Painter;
 use state::State;
 use statistics::Statistics;
@@ -36,6 +31,7 @@ const NO_DISPLAY: &str = "can't open a window (with no display, `heliodon render
 const HIDDEN_PAUSE: Duration = Duration::from_millis(50);
 
 pub fn run(args: &ViewArgs) -> Result<()> {
+    args.shared.frame_count(args.frames, u32::MAX, &[])?;
     let state = State::new(Show::open(&args.scene, &args.shared)?, args);
     let events = EventLoop::new().context(NO_DISPLAY)?;
     let mut app = App { args, waiting: Some(state), viewer: None, outcome: Ok(()) };
@@ -88,8 +84,6 @@ impl ApplicationHandler for App<'_> {
 struct Viewer {
     state: State,
     statistics: Statistics,
-    /// The last choices that the device could draw.
-    proven: Option<(Look, ShadowSettings)>,
     frames: u32,
     probes: Probes,
     painter: Painter,
@@ -100,7 +94,7 @@ struct Viewer {
 
 impl Viewer {
     fn open(events: &ActiveEventLoop, args: &ViewArgs, state: State) -> Result<Self> {
-        let size = PhysicalSize::new(args.shared.size.x, args.shared.size.y);
+        let size = LogicalSize::new(args.shared.size.x, args.shared.size.y);
         let attributes = Window::default_attributes().with_title("Heliodon").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context(NO_DISPLAY)?);
         let mut presenter = WindowHost::new(&args.shared.host_options(), window.clone())?;
@@ -111,7 +105,6 @@ impl Viewer {
         Ok(Self {
             state,
             statistics: Statistics::new(presenter.host()),
-            proven: None,
             frames: 0,
             probes,
             painter: Painter::default(),
@@ -138,7 +131,7 @@ impl Viewer {
         if let Some(captured) = self.probes.end_capture().transpose() {
             self.state.announce(captured.map(|path| format!("captured {}", path.display())));
         }
-        self.recover(presented)
+        presented.or_else(|error| if is_fatal(&error) { Err(error) } else { self.state.retreat(error) })
     }
 
     fn run_interface(&mut self) -> Result<()> {
@@ -174,7 +167,7 @@ impl Viewer {
         let host = self.presenter.host();
         self.probes.submitted(host);
         self.statistics.record(host, show.shadows.bytes(), shadows, surfaces);
-        self.proven = Some((show.look, show.settings().clone()));
+        self.state.confirm();
         self.frames = self.frames.saturating_add(1);
         if let Some(image) = screenshot {
             let (picture, path) = (host.read(&image)?, screenshot_path());
@@ -186,24 +179,14 @@ impl Viewer {
         Ok(())
     }
 
-    /// Takes back a choice that turns out to be beyond the device, such as too many samples or texels.
-    fn recover(&mut self, presented: Result<()>) -> Result<()> {
-        let Err(error) = presented else { return Ok(()) };
-        let refused = matches!(
-            error.downcast_ref(),
-            Some(Error::Invalid { .. } | Error::Unsupported(_) | Error::OutOfMemory(_))
-        );
-        let Some((look, settings)) = self.proven.take().filter(|_| refused) else { return Err(error) };
-        self.state.show.look = look;
-        self.state.show.set_settings(&settings)?;
-        self.state.draft = settings;
-        self.state.report(Err(error));
-        Ok(())
-    }
-
     fn finish(mut self) -> Result<()> {
         self.probes.finish(self.presenter.host())
     }
+}
+
+/// Whether the fault lies with the device or the program, rather than with something that the user asked for.
+fn is_fatal(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Vulkan(_) | Error::Validation(_) | Error::Graph(_)))
 }
 
 /// The first free name in the current folder.

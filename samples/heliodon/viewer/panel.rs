@@ -106,7 +106,7 @@ fn file(ui: &mut Ui, state: &mut State) {
 }
 
 fn pick(ui: &mut Ui, label: &str, index: &mut usize, names: &[&str]) -> bool {
-    let name = |i: usize| format!("{i} {}", names[i]);
+    let name = |i: usize| format!("{i} {}", names.get(i).unwrap_or(&""));
     !names.is_empty() && ComboBox::from_label(label).show_index(ui, index, names.len(), name).changed()
 }
 

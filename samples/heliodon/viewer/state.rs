@@ -16,7 +16,7 @@ use crate::{
     cli::ViewArgs,
     file::File,
     settings_file,
-    show::{Shot, Show},
+    show::{Look, Shot, Show},
     stage::{Edit, FRAME_RATE},
 };
 
@@ -47,6 +47,9 @@ pub struct State {
     pub wants_capture: bool,
     pub quit: bool,
     pub notice: Option<Notice>,
+    /// The choices that last drew a frame, and their scene if another has been opened since.
+    proven: Option<(Look, ShadowSettings)>,
+    replaced: Option<Show>,
     aspect: f64,
     last_frame: Option<Instant>,
 }
@@ -84,6 +87,8 @@ impl State {
             wants_capture: false,
             quit: false,
             notice: None,
+            proven: None,
+            replaced: None,
             aspect: f64::from(shared.size.x) / f64::from(shared.size.y),
             last_frame: None,
         }
@@ -102,6 +107,23 @@ impl State {
             Some(frozen) => self.show.shot(frozen, self.sun(), Some(self.camera())),
             None => self.show.shot(self.camera(), self.sun(), None),
         })
+    }
+
+    /// Says that a frame was drawn.
+    pub fn confirm(&mut self) {
+        (self.proven, self.replaced) = (Some((self.show.look, self.show.settings().clone())), None);
+    }
+
+    /// Takes back what has changed since, such as more samples or a larger file than the device can hold.
+    pub fn retreat(&mut self, error: anyhow::Error) -> Result<()> {
+        let Some((look, settings)) = self.proven.take() else { return Err(error) };
+        if let Some(show) = self.replaced.take() {
+            self.show = show;
+        }
+        self.show.set_settings(&settings)?;
+        (self.show.look, self.draft) = (look, settings);
+        self.announce(Err(error));
+        Ok(())
     }
 
     /// The camera that takes the picture, relative to the scene's present origin.
@@ -167,7 +189,8 @@ impl State {
             self.show.set_settings(&settings_file::load(path)?)?;
             (self.draft, self.settings_path) = (self.show.settings().clone(), path.into());
         } else {
-            self.show = Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
+            let show = Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
+            self.replaced.get_or_insert(std::mem::replace(&mut self.show, show));
             (self.seconds, self.file_camera, self.file_animation) = (0.0, 0, 0);
             self.reset();
         }
@@ -222,6 +245,18 @@ mod tests {
             });
             assert!(before.abs_diff_eq(after, 1e-6), "{scene}: {before} became {after}");
         }
+    }
+
+    #[test]
+    fn a_choice_that_fails_is_taken_back_once() {
+        let mut state = state("board");
+        state.confirm();
+        (state.show.look.samples, state.draft.resolution) = (8, 8192);
+        state.show.set_settings(&state.draft).unwrap();
+        state.retreat(anyhow::anyhow!("too much")).unwrap();
+        assert_eq!((state.show.look.samples, state.show.shadows.settings().resolution), (1, 2048));
+        assert_eq!(&state.draft, state.show.settings());
+        assert!(state.retreat(anyhow::anyhow!("still too much")).is_err());
     }
 
     #[test]

@@ -1,0 +1,10 @@
+//! The `heliodon` command as a user meets it: its contract, its errors, its window and its profiling tools.
+
+mod commands;
+mod errors;
+mod folder;
+mod profiling;
+#[cfg(target_os = "linux")]
+mod window;
+#[cfg(target_os = "linux")]
+mod x11;
