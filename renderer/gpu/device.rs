@@ -36,6 +36,14 @@ impl Requirements {
         vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true)
     }
 
+    /// A device's version, for [`check`](Self::check). RenderDoc, which signs the pipeline cache's UUID, reports
+    /// 1.2 for a 1.3 device whose buffer addresses it can't replay. Heliodon uses none.
+    pub fn version(properties: &vk::PhysicalDeviceProperties) -> u32 {
+        let lowered = properties.pipeline_cache_uuid.starts_with(b"rdoc")
+            && vk::api_version_minor(properties.api_version) == 2;
+        if lowered { Self::API_VERSION } else { properties.api_version }
+    }
+
     /// Names what is missing from a device's version and features.
     pub fn check(
         version: u32,
@@ -159,7 +167,7 @@ impl Gpu {
                 instance.get_physical_device_queue_family_properties(physical_device),
             )
         };
-        Requirements::check(properties.api_version, &desc.features, &desc.features_13)?;
+        Requirements::check(Requirements::version(&properties), &desc.features, &desc.features_13)?;
         let family = families.get(desc.queue_family as usize).copied().unwrap_or_default();
         let general = family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
         require!(general, "queue family", "family {} can't do both graphics and compute", desc.queue_family);

@@ -39,7 +39,7 @@ fn candidates(instance: &Instance, surface: Option<vk::SurfaceKHR>) -> Result<Ve
         // SAFETY: queries of a live device, with structures that its version has.
         let (properties, features, queue_family) = unsafe {
             let properties = vulkan.get_physical_device_properties(raw);
-            if properties.api_version >= Requirements::API_VERSION {
+            if Requirements::version(&properties) >= Requirements::API_VERSION {
                 vulkan.get_physical_device_features2(
                     raw,
                     &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features_13),
@@ -61,7 +61,7 @@ fn candidates(instance: &Instance, surface: Option<vk::SurfaceKHR>) -> Result<Ve
         };
         let names = [properties.device_name_as_c_str(), driver.driver_info_as_c_str()]
             .map(|name| name.unwrap_or_default().to_string_lossy());
-        let lacking = Requirements::check(properties.api_version, &features, &features_13)
+        let lacking = Requirements::check(Requirements::version(&properties), &features, &features_13)
             .err()
             .map(|error| error.to_string());
         let no_queue =

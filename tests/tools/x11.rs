@@ -39,7 +39,8 @@ impl Desktop {
     pub fn new() -> Self {
         let mut xvfb = Command::new("Xvfb");
         xvfb.args("-displayfd 1 -nolisten tcp -terminate -screen 0 1024x768x24".split(' '))
-            .stdout(Stdio::piped()).stderr(Stdio::null());
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut server = Running(xvfb.spawn().expect("the window tests need Xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
