@@ -34,7 +34,13 @@ pub fn edit(ui: &mut Ui, settings: &mut ShadowSettings, distance_in_use: Option<
     ui.add(slider(resolution, 256..=8192, "resolution").logarithmic(true).step_by(64.0));
     edit_splits(ui, splits);
     ui.add(slider(split_blend, 0.0..=1.0, "split blend"));
-    optional(ui, entity_cascades, *cascades, 1..=MAX_CASCADES as u32, "entity cascades");
+    optional(
+        ui,
+        entity_cascades,
+        cascades.saturating_sub(1).max(1),
+        1..=MAX_CASCADES as u32,
+        "entity cascades",
+    );
     ui.add(slider(update_interval, 1..=32, "update interval"));
     ui.add(slider(wind_distance, 0.0..=100.0, "wind distance"));
     *filter = choices(ui, |other| other == *filter).unwrap_or(*filter);

@@ -260,6 +260,15 @@ mod tests {
     }
 
     #[test]
+    fn invalid_settings_leave_the_last_valid_ones() {
+        let mut state = state("board");
+        let valid = state.show.shadows.settings().clone();
+        (state.draft.cascades, state.draft.entity_cascades) = (2, Some(5));
+        assert!(state.show.set_settings(&state.draft).is_err());
+        assert_eq!((state.show.shadows.settings(), state.show.settings().cascades), (&valid, valid.cascades));
+    }
+
+    #[test]
     fn cameras_stay_put_when_the_origin_shifts() {
         let mut state = state("voxel");
         state.take_control().travel(DVec3::X * 100.0);
