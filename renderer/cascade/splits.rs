@@ -57,18 +57,25 @@ impl Splitter {
             visible.map(|(depth, _)| depth.max(input.nearest_receiver)).filter(|depth| depth.is_finite());
 
         let mut ends = settings.splits.clone();
-        let distance =
-            self.distance(settings, input, nearest).max(ends.last().map_or(0.0, |last| last * 1.5));
+        let mut distance = self.distance(settings, input, nearest);
+        if let Some(&last) = ends.last() {
+            let room = (1.5 * last).min(settings.distance.unwrap_or(f64::INFINITY));
+            distance = if ends.len() == count { last } else { distance.max(room) };
+        }
         let floor = (distance / STEEPEST_RATIO.powi(count as i32)).max(lens.near);
-        let start =
-            self.nearest(nearest.map(|depth| depth.max(floor)), distance).max(floor).min(distance * 0.9);
+        let start = match ends.first() {
+            Some(first) => lens.near.min(first / 2.0),
+            None => {
+                self.nearest(nearest.map(|depth| depth.max(floor)), distance).max(floor).min(distance * 0.9)
+            }
+        };
 
         let (from, rest) = (ends.last().copied().unwrap_or(start), count - ends.len());
         ends.extend((1..=rest).map(|i| i as f64 / rest as f64).map(|t| {
             let (even, logarithmic) = (from + (distance - from) * t, from * (distance / from).powf(t));
             even + (logarithmic - even) * settings.split_blend
         }));
-        let mut slices = slices(start.min(ends[0] * 0.99), &ends, BLEND);
+        let mut slices = slices(start, &ends, BLEND);
         let last = &mut slices[count - 1];
         last.blend_from = (last.far * (1.0 - FADE)).max(last.near);
         slices

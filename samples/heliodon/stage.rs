@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use heliodon::{Camera, Scene, Sun, glam::DVec3, import::Model};
+use heliodon::{Camera, Fog, Scene, Sun, glam::DVec3, import::Model};
 
 use crate::{file::File, scenes::BUILT_IN};
 
@@ -26,6 +26,11 @@ pub trait Stage {
 
     /// The shadow distance that suits the stage, if its size alone doesn't tell.
     fn shadow_distance(&self) -> Option<f64> {
+        None
+    }
+
+    /// The fog that suits the stage, if an even haze over all of it doesn't.
+    fn fog(&self) -> Option<Fog> {
         None
     }
 

@@ -7,7 +7,7 @@ layout(set = 0, binding = 0, std140) uniform View {
     vec3 forward;
     float fogNear;
     vec3 toSun;
-    float fogRange;
+    float fogScale;
     vec3 sunlight;
     float fogDensity;
     vec3 up;
@@ -18,6 +18,7 @@ layout(set = 0, binding = 0, std140) uniform View {
     vec4 fogMin;
     vec4 fogMax;
     vec2 inverseSize;
+    float fogOctaves;
 } view;
 
 vec3 positionAt(vec2 pixel, float depth) {

@@ -11,7 +11,7 @@ mod world;
 
 use anyhow::Result;
 use heliodon::{
-    Camera, Lens, Scene, Sun,
+    Aabb, Camera, Fog, Lens, Scene, Sun,
     glam::{DVec3, Vec3Swizzles, dvec3},
 };
 
@@ -26,6 +26,7 @@ use crate::stage::{Edit, Stage};
 
 /// The origin moves to the eye whenever that is this far from it.
 const ORIGIN_RANGE: f64 = 200.0;
+const MIST_TOP: f64 = 20.0;
 
 pub struct Voxel {
     scene: Scene,
@@ -94,6 +95,12 @@ impl Stage for Voxel {
 
     fn shadow_distance(&self) -> Option<f64> {
         Some(120.0)
+    }
+
+    /// Mist that lies in the valleys, thick enough for one tree's shadow to show in it.
+    fn fog(&self) -> Option<Fog> {
+        let bounds = self.scene.bounds();
+        Some(Fog { bounds: Aabb { max: bounds.max.with_y(MIST_TOP), ..bounds }, density: 0.05 })
     }
 
     fn edit(&mut self, from: DVec3, toward: DVec3, edit: Edit) -> Result<()> {
