@@ -13,8 +13,8 @@ layout(set = 0, binding = 4, rgba16f) uniform writeonly image2DArray volume;
 
 // Part even and part forward (Henyey and Greenstein), relative to a white matt surface.
 float phase(float cosine) {
-    const float G = 0.6;
-    return 0.3 + 0.3 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
+    const float G = 0.45;
+    return 0.25 + 0.3 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
 }
 
 void main() {
@@ -32,7 +32,7 @@ void main() {
     float first = max(max(enters.x, enters.y), enters.z), last = min(min(leaves.x, leaves.y), leaves.z);
 
     // Neighbouring rays sample each layer at different depths, which filtering then averages.
-    float jitter = (float((cell.x ^ cell.y) & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
+    float jitter = (float(cell.x & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
     vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = 0.25 * skyAmbient(view.up);
     vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
     for (int layer = 0; layer < size.z; layer++) {

@@ -43,12 +43,16 @@ vec3 reflectedLight(Surface s, vec3 sunVisibility, float opacity) {
     return s.unlit ? s.albedo * opacity : direct + (diffuse * ambient + gloss) * s.occlusion + s.emissive;
 }
 
+// Two taps a ray apart cancel the rays' alternating jitter.
+vec4 fogLayer(float layer) {
+    vec2 uv = gl_FragCoord.xy * view.inverseSize, offset = 0.5 / vec2(textureSize(fogVolume, 0).xy);
+    return 0.5 * (textureLod(fogVolume, vec3(uv - offset, layer), 0.0) + textureLod(fogVolume, vec3(uv + offset, layer), 0.0));
+}
+
 // Light scattered toward the eye in front of a view depth, and in alpha the share of what lies behind that survives.
 vec4 fogBefore(float depth) {
-    float layers = float(textureSize(fogVolume, 0).z), layer = fogShare(depth) * layers - 1.0;
-    vec2 uv = gl_FragCoord.xy * view.inverseSize;
-    vec4 nearer = layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : textureLod(fogVolume, vec3(uv, floor(layer)), 0.0);
-    return mix(nearer, textureLod(fogVolume, vec3(uv, floor(layer) + 1.0), 0.0), fract(layer));
+    float layer = fogShare(depth) * float(textureSize(fogVolume, 0).z) - 1.0;
+    return mix(layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : fogLayer(floor(layer)), fogLayer(floor(layer) + 1.0), fract(layer));
 }
 
 // Leaves colours alone up to a knee, then rolls their peak off toward 1 and bleaches what is far over.

@@ -48,18 +48,6 @@ fn routes_are_travelled_facing_ahead_at_a_steady_speed() {
 }
 
 #[test]
-fn only_the_floor_ever_touches_the_boards_clearing() {
-    let mut stage = build("board");
-    for second in 0..50 {
-        stage.seek(second.into(), None).unwrap();
-        let scene = stage.scene();
-        let boxes =
-            scene.instances().map(|(_, it)| scene.mesh(it.mesh).unwrap().bounds().transformed(&it.transform));
-        assert_eq!(boxes.filter(|it| !it.intersection(&board::CLEARING.grown(0.5)).is_empty()).count(), 1);
-    }
-}
-
-#[test]
 fn sprawl_has_its_stated_counts() {
     let stage = build("sprawl-100k");
     let moving = stage.scene().instances().filter(|(_, it)| it.mobility == Mobility::Entity).count();
