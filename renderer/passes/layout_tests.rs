@@ -2,10 +2,9 @@
 
 use std::mem::offset_of;
 
-use spirq::{
-    ReflectConfig,
-    ty::{StructType, Type},
-    var::Variable,
+use rspirv::{
+    dr::{Module, Operand},
+    spirv::{Decoration, Op},
 };
 
 use super::{
@@ -16,23 +15,57 @@ use crate::{
     graph::Shader,
 };
 
-fn block(shader: Shader, set: u32, binding: u32) -> StructType {
-    let entry = ReflectConfig::new().spv(shader.spirv).ref_all_rscs(true).reflect().unwrap().remove(0);
-    let found = entry.vars.into_iter().find_map(|variable| match variable {
-        Variable::Descriptor { desc_bind, ty: Type::Struct(block), .. }
-            if desc_bind.into_inner() == (set, binding) =>
-        {
-            Some(block)
-        }
-        _ => None,
-    });
-    found.unwrap()
+/// A type in a shader.
+struct Type(Module, u32);
+
+impl Type {
+    /// The ids that a declaration names.
+    fn operands(module: &Module, id: u32) -> Vec<u32> {
+        let declaration = module.types_global_values.iter().find(|it| it.result_id == Some(id)).unwrap();
+        declaration
+            .result_type
+            .into_iter()
+            .chain(declaration.operands.iter().filter_map(Operand::id_ref_any))
+            .collect()
+    }
+
+    fn element_of_member(self, member: usize) -> Self {
+        let element = Self::operands(&self.0, Self::operands(&self.0, self.1)[member])[0];
+        Self(self.0, element)
+    }
+
+    fn offsets(&self) -> Vec<usize> {
+        let offset = |it: &rspirv::dr::Instruction| match it.operands[..] {
+            [
+                Operand::IdRef(id),
+                _,
+                Operand::Decoration(Decoration::Offset),
+                Operand::LiteralBit32(offset),
+            ] if id == self.1 => Some(offset as usize),
+            _ => None,
+        };
+        self.0.annotations.iter().filter_map(offset).collect()
+    }
+}
+
+fn block(shader: Shader, set: u32, binding: u32) -> Type {
+    let module = rspirv::dr::load_bytes(shader.spirv.to_vec()).unwrap();
+    let has = |id: u32, decoration, value| {
+        let operands = [Operand::IdRef(id), Operand::Decoration(decoration), Operand::LiteralBit32(value)];
+        module.annotations.iter().any(|it| it.operands == operands)
+    };
+    let variables = module.types_global_values.iter().filter(|it| it.class.opcode == Op::Variable);
+    let mut ids = variables.filter_map(|it| it.result_id);
+    let variable = ids
+        .find(|&id| has(id, Decoration::DescriptorSet, set) && has(id, Decoration::Binding, binding))
+        .unwrap();
+    let pointee = Type::operands(&module, Type::operands(&module, variable)[0])[0];
+    Type(module, pointee)
 }
 
 macro_rules! assert_layout {
     ($block:expr, $host:ty: $($field:ident)*) => {
-        let offsets: Vec<_> = $block.members.iter().map(|member| member.offset.unwrap()).collect();
-        assert_eq!(offsets, [$(offset_of!($host, $field)),*], stringify!($host));
+        assert_eq!($block.offsets(), [$(offset_of!($host, $field)),*], stringify!($host));
     };
 }
 
@@ -49,7 +82,7 @@ fn host_and_shader_structs_agree() {
 
     let shadows = block(shaders::LIGHTING_FRAG, 0, 1);
     assert_layout!(shadows, ShadowUniforms: view_axis cascade_count resolution strength sun_spread cascades usable_tiles changed_tiles);
-    let cascade = shadows.members[5].ty.as_array().unwrap().element_ty.as_struct().unwrap();
+    let cascade = shadows.element_of_member(5);
     assert_layout!(cascade, CascadeUniforms:
         texel_from_position far blend_rate edge center edge_rate lift texel_size depth_range depth_bias smooth_radius
         near penumbra);
