@@ -18,7 +18,7 @@ const VIEW_EXAMPLES: &str = "\
 Examples:
   heliodon view model.glb --msaa 4              F1 lists the controls
   heliodon view town --settings town.toml       the panel saves back to that file
-  renderdoccmd capture heliodon view            F11 takes a capture";
+  renderdoccmd capture -w -d . heliodon view    F11 takes a capture";
 
 const RENDER_EXAMPLES: &str = "\
 Examples:
@@ -240,7 +240,7 @@ impl SharedArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Profiling")]
 pub struct ProfilingArgs {
-    /// Take a RenderDoc capture of this frame; run under `renderdoccmd capture -w`
+    /// Take a RenderDoc capture of this frame; run under `renderdoccmd capture -w -d .`
     #[arg(long, value_name = "FRAME")]
     pub capture: Option<u32>,
     /// Write a timeline of CPU and GPU spans that Perfetto opens

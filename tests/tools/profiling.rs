@@ -8,7 +8,8 @@ use crate::folder::{Folder, HELIODON, SMALL, succeed};
 fn a_capture_holds_the_labels_and_object_names() {
     let folder = Folder::new();
     let render = "render roof.gltf --size 96x64 --shadow-size 256 --no-cache --capture 1 --out out.png";
-    let mut capture = folder.command("renderdoccmd", "capture --wait-for-exit --capture-file");
+    let mut capture =
+        folder.command("renderdoccmd", "capture --wait-for-exit --working-dir . --capture-file");
     succeed(capture.arg(folder.path("frame")).arg(HELIODON).args(render.split(' ')));
     succeed(&mut folder.command("renderdoccmd", "convert -f frame_capture.rdc -o frame.xml -c xml"));
 

@@ -19,7 +19,7 @@ impl Capture {
 
     pub fn api(&mut self) -> Result<&mut RenderDoc<V110>> {
         self.api.as_mut().context(
-            "RenderDoc is not attached: launch heliodon from RenderDoc, or with `renderdoccmd capture -w`",
+            "RenderDoc is not attached: launch heliodon from RenderDoc, or with `renderdoccmd capture -w -d .`",
         )
     }
 
