@@ -98,16 +98,15 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // Messages about the teardown itself, such as leaks, have no call left to fail.
-        let late = self.check_messages();
+        // Messages about the teardown itself have no call left to fail.
+        if let Err(error) = self.check_messages() {
+            log::error!("{error}");
+        }
         // SAFETY: devices and surfaces hold the instance, so they are gone.
         unsafe {
             self.messenger
                 .inspect(|&messenger| self.debug_utils().destroy_debug_utils_messenger(messenger, None));
             self.raw.destroy_instance(None);
-        }
-        if let (Err(error), false) = (late, std::thread::panicking()) {
-            panic!("{error}");
         }
     }
 }

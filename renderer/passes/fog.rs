@@ -9,7 +9,7 @@ use super::{
     view::ViewInputs,
 };
 use crate::{
-    Aabb, Camera,
+    Aabb, Camera, Projection,
     cascade::Filter,
     graph::{
         Access, Binding,
@@ -24,6 +24,8 @@ const LAYERS: u32 = 48;
 const WORKGROUP: u32 = 8;
 /// Fog this many mean free paths deep hides whatever lies behind.
 const OPAQUE_DEPTH: f64 = 5.0;
+/// Under perspective, layers start to spread out this many mean free paths in.
+const EVEN_DEPTH: f64 = 0.2;
 
 /// Even haze that fills a box, and shows shafts where shadows cross it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,12 +51,18 @@ pub(crate) fn scatter(
         return;
     };
     let (uniforms, bounds) = (&mut view.uniforms, fog.bounds.translated(-camera.eye()));
-    let range = match camera.lens.projection {
-        crate::Projection::Perspective => (far - near).min(OPAQUE_DEPTH / fog.density),
-        crate::Projection::Orthographic => far - near,
+    // Only from inside the fog is every ray sure to have left it, or to be spent, within a known depth.
+    let inside = bounds.min.max_element() <= 0.0 && bounds.max.min_element() >= 0.0;
+    let (range, scale) = match camera.lens.projection {
+        Projection::Perspective if inside => {
+            ((far - near).min(OPAQUE_DEPTH / fog.density), EVEN_DEPTH / fog.density)
+        }
+        Projection::Perspective => (far - near, near.max(EVEN_DEPTH / fog.density)),
+        Projection::Orthographic => (far - near, f64::INFINITY),
     };
-    (uniforms.fog_near, uniforms.fog_range, uniforms.fog_density) =
-        (near as f32, range as f32, fog.density as f32);
+    let scale = scale.min(64.0 * range);
+    (uniforms.fog_near, uniforms.fog_density) = (near as f32, fog.density as f32);
+    (uniforms.fog_scale, uniforms.fog_octaves) = (scale as f32, (1.0 + range / scale).log2() as f32);
     (uniforms.fog_min, uniforms.fog_max) =
         (bounds.min.as_vec3().extend(0.0), bounds.max.as_vec3().extend(0.0));
 

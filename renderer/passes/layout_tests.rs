@@ -39,8 +39,8 @@ macro_rules! assert_layout {
 #[test]
 fn host_and_shader_structs_agree() {
     assert_layout!(block(shaders::LIGHTING_FRAG, 0, 0), ViewUniforms:
-        clip_from_position position_from_pixel eye forward fog_near to_sun fog_range sunlight fog_density up pixel_size
-        zenith horizon ground fog_min fog_max inverse_size);
+        clip_from_position position_from_pixel eye forward fog_near to_sun fog_scale sunlight fog_density up pixel_size
+        zenith horizon ground fog_min fog_max inverse_size fog_octaves);
     assert_layout!(block(shaders::FORWARD_FRAG, 1, 0), MaterialUniforms:
         base_color emissive cutoff sway wind_phase metallic roughness normal_scale occlusion_strength uv_rows
         transmission mirror);

@@ -20,7 +20,7 @@ pub(crate) struct ViewUniforms {
     pub forward: Vec3,
     pub fog_near: f32,
     pub to_sun: Vec3,
-    pub fog_range: f32,
+    pub fog_scale: f32,
     pub sunlight: Vec3,
     pub fog_density: f32,
     pub up: Vec3,
@@ -31,7 +31,8 @@ pub(crate) struct ViewUniforms {
     pub fog_min: Vec4,
     pub fog_max: Vec4,
     pub inverse_size: Vec2,
-    padding: [f32; 2],
+    pub fog_octaves: f32,
+    padding: f32,
 }
 
 /// From a fragment's coordinates and depth to normalized device coordinates.

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The share of light that fog scatters over the shadow distance, as an optical depth.
-const FOG_DEPTH: f64 = 1.3;
+const FOG_DEPTH: f64 = 1.0;
 
 pub struct Show {
     pub stage: Box<dyn Stage>,
@@ -78,7 +78,7 @@ impl Show {
             display: self.look.display,
             samples: self.look.samples,
             contact_shadows: self.look.contact_shadows,
-            fog: self.look.foggy.then(|| self.fog()).flatten(),
+            fog: self.look.foggy.then(|| self.stage.fog().or_else(|| self.fog())).flatten(),
             ..View::new(camera, sun)
         };
         Shot { view, observer, shadowed: self.look.shadowed }
@@ -92,8 +92,13 @@ impl Show {
     /// Fills the scene's box, and a little of the air above it.
     fn fog(&self) -> Option<Fog> {
         let bounds = self.stage.scene().bounds();
-        let reach =
-            self.shadows.settings().distance.unwrap_or(f64::INFINITY).min(2.0 * bounds.size().length());
+        let reach = self
+            .shadows
+            .settings()
+            .distance
+            .unwrap_or(f64::INFINITY)
+            .min(2.0 * bounds.size().length())
+            .min(8.0 * bounds.size().y);
         let bounds = Aabb { max: bounds.max + DVec3::Y * 0.25 * bounds.size().y, ..bounds };
         (bounds.is_finite() && reach > 0.0).then_some(Fog { bounds, density: FOG_DEPTH / reach })
     }
