@@ -1,0 +1,266 @@
+//! What an open frame can be asked to do. Nothing is recorded until `heliodon_frame_record`.
+
+use std::{
+    ffi::{CStr, c_char, c_void},
+    mem::MaybeUninit,
+};
+
+use ash::vk;
+use glam::uvec2;
+
+use super::{
+    HeliodonCamera, HeliodonCascade, HeliodonCasterBatch, HeliodonDrawCasters, HeliodonPlanInput,
+    HeliodonRenderer, HeliodonResult, HeliodonShadows, HeliodonVec3, HeliodonView,
+    boundary::{array, call, call_for, fill, needed, tagged},
+    plan::with_input,
+    view::read_view,
+};
+use crate::{
+    CasterBatch, CasterKind, HostDepth, Result, ShadowBindings,
+    cascade::PlanInput,
+    error::require,
+    graph::{ExternalImage, ImageHandle, Load},
+};
+
+/// Names an image in the frame that imported it; 0 is none.
+pub type HeliodonImageId = u64;
+/// Names the shadows that a frame cast, within that frame; 0 is none.
+pub type HeliodonShadowMapId = u64;
+
+/// One layer of an image that the host owns.
+#[repr(C)]
+pub struct HeliodonImage {
+    /// `sizeof` this struct.
+    pub struct_size: usize,
+    /// The image, with one sample and one level. Its usage must allow what the frame does with it.
+    pub image: vk::Image,
+    /// A 2D view of the layer. To be sampled, a depth buffer's must name only the depth aspect.
+    pub view: vk::ImageView,
+    /// The view's format.
+    pub format: vk::Format,
+    /// Width and height.
+    pub extent: vk::Extent2D,
+    /// Which layer, or cube face.
+    pub layer: u32,
+    /// Its layout when the frame's commands start; undefined if its contents don't matter.
+    pub layout_before: vk::ImageLayout,
+    /// The layout to leave it in.
+    pub layout_after: vk::ImageLayout,
+}
+
+/// Lends an image to the frame, once. The frame waits for all earlier work on it, and later work needs no barrier.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_import(
+    renderer: Option<&mut HeliodonRenderer>,
+    image: *const HeliodonImage,
+    imported: Option<&mut MaybeUninit<HeliodonImageId>>,
+) -> HeliodonResult {
+    call_for(renderer, imported, |it| {
+        // SAFETY: the module's contract.
+        let &HeliodonImage { image, view, format, extent, layer, layout_before, layout_after, .. } =
+            unsafe { tagged(image, "image") }?;
+        let size = uvec2(extent.width, extent.height);
+        require!(
+            image != vk::Image::null() && view != vk::ImageView::null(),
+            "image",
+            "it or its view is null"
+        );
+        require!(size.min_element() > 0, "image", "its extent is {size}");
+        require!(layout_after != vk::ImageLayout::UNDEFINED, "image", "its layout_after is undefined");
+        let (frame, images, _) = it.frame()?;
+        let image = ExternalImage { image, view, format, size, layer, layout_before, layout_after };
+        // SAFETY: the caller vouches for the description.
+        Ok(images.add(unsafe { frame.graph.import("host image", image) }))
+    })
+}
+
+/// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down the
+/// map is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_cast(
+    renderer: Option<&mut HeliodonRenderer>,
+    shadows: Option<&mut HeliodonShadows>,
+    view: *const HeliodonView,
+    map: Option<&mut MaybeUninit<HeliodonShadowMapId>>,
+) -> HeliodonResult {
+    call_for(renderer, map, |it| {
+        let (frame, _, maps) = it.frame()?;
+        // SAFETY: the module's contract.
+        let map = frame.cast(&mut needed(shadows, "shadows")?.shadows, &unsafe { read_view(view) }?)?;
+        Ok(map.map_or(0, |map| maps.add(map)))
+    })
+}
+
+/// Like `heliodon_frame_cast`, but `draw` records the casters, during `heliodon_frame_record`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_cast_with(
+    renderer: Option<&mut HeliodonRenderer>,
+    shadows: Option<&mut HeliodonShadows>,
+    input: *const HeliodonPlanInput,
+    draw: HeliodonDrawCasters,
+    user: *mut c_void,
+    map: Option<&mut MaybeUninit<HeliodonShadowMapId>>,
+) -> HeliodonResult {
+    call_for(renderer, map, |it| {
+        let (frame, _, maps) = it.frame()?;
+        let (shadows, draw) = (&mut needed(shadows, "shadows")?.shadows, needed(draw, "draw callback")?);
+        let draw = move |batch: &CasterBatch| {
+            let batch = HeliodonCasterBatch {
+                commands: batch.commands,
+                cascade: HeliodonCascade::new(batch.index, batch.cascade),
+                region: batch.region.into(),
+                entities: batch.kind == CasterKind::Entity,
+            };
+            // SAFETY: the host gave this function and pointer for the purpose.
+            unsafe { draw(user, &batch) };
+        };
+        let cast = |input: &PlanInput| {
+            require!(input.translucent.is_none(), "plan input", "only a scene can cast into the tint map");
+            frame.cast_with(shadows, input, draw)
+        };
+        // SAFETY: the module's contract.
+        Ok(maps.add(unsafe { with_input(input, cast) }?))
+    })
+}
+
+/// What a host's shaders bind to use the GLSL include. They are good for this frame's commands.
+#[repr(C)]
+pub struct HeliodonBindings {
+    /// `sizeof` this struct.
+    pub struct_size: usize,
+    /// The uniform buffer, for `HELIODON_BINDING`.
+    pub uniforms: vk::DescriptorBufferInfo,
+    /// A combined image sampler, for the next binding.
+    pub depth_map: vk::DescriptorImageInfo,
+    /// A combined image sampler for the one after, if the shader defines `HELIODON_TINTED`.
+    pub tint_map: vk::DescriptorImageInfo,
+}
+
+/// Leaves a map ready for the host's fragment and compute shaders, whose positions are relative to `origin`, and
+/// fills `bindings`, whose `struct_size` is set. With no map, they find full sun everywhere.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_publish(
+    renderer: Option<&mut HeliodonRenderer>,
+    map: HeliodonShadowMapId,
+    origin: HeliodonVec3,
+    bindings: *mut HeliodonBindings,
+) -> HeliodonResult {
+    call(renderer, |it| {
+        let (frame, _, maps) = it.frame()?;
+        let publish = || {
+            let ShadowBindings { uniforms, depth_map, tint_map } =
+                frame.publish(maps.optional(map, "shadow map")?, origin.into())?;
+            Ok(HeliodonBindings { struct_size: size_of::<HeliodonBindings>(), uniforms, depth_map, tint_map })
+        };
+        // SAFETY: the module's contract.
+        unsafe { fill(bindings, "bindings", publish) }
+    })
+}
+
+fn host_depth(image: ImageHandle, camera: &HeliodonCamera) -> HostDepth {
+    let (view_from_world, clip_from_view, conventions) = camera.parts();
+    HostDepth { image, view_from_world, clip_from_view, conventions }
+}
+
+/// Fills `target` with the sun's visibility at each pixel of a depth buffer that `camera` drew. `normals`, unless
+/// it is 0, holds the triangles' own, signed and in world space. With no map, every pixel is lit.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_frame_mask(
+    renderer: Option<&mut HeliodonRenderer>,
+    map: HeliodonShadowMapId,
+    camera: Option<&HeliodonCamera>,
+    depth: HeliodonImageId,
+    normals: HeliodonImageId,
+    target: HeliodonImageId,
+) -> HeliodonResult {
+    call(renderer, |it| {
+        let (frame, images, maps) = it.frame()?;
+        let depth = host_depth(*images.get(depth, "depth buffer")?, needed(camera, "camera")?);
+        let (normals, target) =
+            (images.optional(normals, "normals")?.copied(), *images.get(target, "target")?);
+        match maps.optional(map, "shadow map")? {
+            Some(map) => frame.mask(map, &depth, normals, target)?,
+            None => {
+                frame.graph.pass("shadows", "mask").color(target, Load::Clear([1.0; 4])).record(|_| Ok(()))
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Draws the scene to `target`, with a map or with none. Unless `depth` is 0, it gets the view's depth as the
+/// view's own projection has it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_draw(
+    renderer: Option<&mut HeliodonRenderer>,
+    map: HeliodonShadowMapId,
+    view: *const HeliodonView,
+    target: HeliodonImageId,
+    depth: HeliodonImageId,
+) -> HeliodonResult {
+    call(renderer, |it| {
+        let (frame, images, maps) = it.frame()?;
+        // SAFETY: the module's contract; the first call checks the pointer for the second.
+        let (view, camera) = unsafe { (read_view(view)?, &(*view).camera) };
+        let depth = images.optional(depth, "depth buffer")?.map(|&image| host_depth(image, camera));
+        let drawn = frame.draw(maps.optional(map, "shadow map")?, &view, *images.get(target, "target")?)?;
+        depth.map_or(Ok(()), |depth| frame.export_depth(&drawn, &depth))
+    })
+}
+
+/// A pass of the host's own. Its attachments keep what they held.
+#[repr(C)]
+pub struct HeliodonPass {
+    /// `sizeof` this struct.
+    pub struct_size: usize,
+    /// Names it in tools.
+    pub name: *const c_char,
+    /// The colour attachment, or 0.
+    pub color: HeliodonImageId,
+    /// The depth attachment, or 0.
+    pub depth: HeliodonImageId,
+    /// The images that its shaders sample.
+    pub sampled: *const HeliodonImageId,
+    /// How many.
+    pub sampled_count: usize,
+    /// Records it. If it has attachments, rendering has begun, and the viewport and scissor are set.
+    pub record: Option<unsafe extern "C" fn(user: *mut c_void, commands: vk::CommandBuffer)>,
+    /// Passed to `record`.
+    pub user: *mut c_void,
+}
+
+/// Adds a pass after those so far. The frame puts barriers and a label round it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_add_pass(
+    renderer: Option<&mut HeliodonRenderer>,
+    pass: *const HeliodonPass,
+) -> HeliodonResult {
+    call(renderer, |it| {
+        let (frame, images, _) = it.frame()?;
+        // SAFETY: the module's contract.
+        let (pass, name, sampled) = unsafe {
+            let pass = tagged(pass, "pass")?;
+            require!(!pass.name.is_null(), "pass", "its name is null");
+            (pass, CStr::from_ptr(pass.name), array(pass.sampled, pass.sampled_count, "sampled images")?)
+        };
+        let sampled = sampled.iter().map(|&id| images.get(id, "sampled image").copied());
+        let (record, user) = (needed(pass.record, "pass callback")?, pass.user);
+        let mut builder = frame
+            .graph
+            .pass("host", name.to_string_lossy())
+            .sample(sampled.collect::<Result<Vec<_>>>()?)
+            .pin();
+        if let Some(&color) = images.optional(pass.color, "colour attachment")? {
+            builder = builder.color(color, Load::Keep);
+        }
+        if let Some(&depth) = images.optional(pass.depth, "depth attachment")? {
+            builder = builder.depth(depth, Load::Keep);
+        }
+        builder.record(move |commands| {
+            // SAFETY: the host gave this function and pointer for the purpose.
+            unsafe { record(user, commands.raw()) };
+            Ok(())
+        });
+        Ok(())
+    })
+}

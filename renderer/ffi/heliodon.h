@@ -1,0 +1,858 @@
+// Heliodon's C API. Generated from renderer/ffi: run `UPDATE_HEADER=1 cargo test --test embedding header`.
+//
+// - A pointer is null, or good for its type and count throughout the call. A null that is needed is an error.
+// - Vulkan handles are live, and are what their descriptions say.
+// - One thread at a time uses an object, and a callback doesn't use the object that called it.
+// - Set each struct's `struct_size`. Matrices are column-major.
+
+#ifndef HELIODON_H
+#define HELIODON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <vulkan/vulkan_core.h>
+
+// The most cascades that a view can have.
+#define HELIODON_MAX_CASCADES 8
+
+// How a call ended. The object's log is given the cause of a failure.
+typedef enum {
+    // It succeeded.
+    HELIODON_RESULT_OK = 0,
+    // An argument is null, out of range or malformed, or the call is out of order.
+    HELIODON_RESULT_INVALID = 1,
+    // An id outlived the thing that it named.
+    HELIODON_RESULT_STALE_HANDLE = 2,
+    // Something else still uses what was to be changed or removed.
+    HELIODON_RESULT_IN_USE = 3,
+    // The device lacks something that Heliodon needs.
+    HELIODON_RESULT_UNSUPPORTED = 4,
+    // Host or device memory ran out.
+    HELIODON_RESULT_OUT_OF_MEMORY = 5,
+    // The passes of a frame don't fit together.
+    HELIODON_RESULT_GRAPH = 6,
+    // A Vulkan call failed.
+    HELIODON_RESULT_VULKAN = 7,
+    // A bug in Heliodon. The object refuses every later call but its destruction.
+    HELIODON_RESULT_PANIC = 8,
+} HeliodonResult;
+
+// Fits, schedules and caches the cascades of one view. It assumes that each plan's work is done.
+typedef struct HeliodonPlanner HeliodonPlanner;
+
+// Records frames on a borrowed device. It never submits or waits.
+//
+// Each frame is `heliodon_frame_begin`, any other `heliodon_frame_` calls, `heliodon_frame_record`, the host's
+// own submission, and `heliodon_frame_submitted`.
+typedef struct HeliodonRenderer HeliodonRenderer;
+
+// A world to draw. It holds no Vulkan object. It can't be edited while a frame that was begun with it is open.
+typedef struct HeliodonScene HeliodonScene;
+
+// One view's cascades and their cache. Use it with one renderer, once a frame at most.
+typedef struct HeliodonShadows HeliodonShadows;
+
+// One layer of an image that the host owns.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The image, with one sample and one level. Its usage must allow what the frame does with it.
+    VkImage image;
+    // A 2D view of the layer. To be sampled, a depth buffer's must name only the depth aspect.
+    VkImageView view;
+    // The view's format.
+    VkFormat format;
+    // Width and height.
+    VkExtent2D extent;
+    // Which layer, or cube face.
+    uint32_t layer;
+    // Its layout when the frame's commands start; undefined if its contents don't matter.
+    VkImageLayout layout_before;
+    // The layout to leave it in.
+    VkImageLayout layout_after;
+} HeliodonImage;
+
+// Names an image in the frame that imported it; 0 is none.
+typedef uint64_t HeliodonImageId;
+
+// An engine's own matrices. Clip-space depth runs over 0..1.
+typedef struct {
+    // Rigid, and of either handedness.
+    double view_from_world[16];
+    // Perspective or orthographic. It may be off-centre, jittered or infinite.
+    double clip_from_view[16];
+    // Depth is 1 at the near plane and 0 at the far one.
+    bool reversed_depth;
+    // Clip-space +Y is the top of the picture, as in Direct3D, or Vulkan with a negative viewport.
+    bool y_up;
+} HeliodonCamera;
+
+// A point or a direction.
+typedef struct {
+    double x;
+    double y;
+    double z;
+} HeliodonVec3;
+
+// The lit scene, or a debug display.
+typedef uint32_t HeliodonDisplay;
+
+// An axis-aligned box. It is empty if `min` exceeds `max` on any axis.
+typedef struct {
+    // The lowest corner.
+    HeliodonVec3 min;
+    // The highest corner.
+    HeliodonVec3 max;
+} HeliodonBox;
+
+// One picture of a scene. The fields after `sun_color` may be left zero.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Where it is taken from.
+    HeliodonCamera camera;
+    // Points at the sun.
+    HeliodonVec3 to_sun;
+    // Linear colour and brightness; white is a clear noon. A black sun casts no shadows.
+    float sun_color[3];
+    // The lit scene, or a debug display.
+    HeliodonDisplay display;
+    // The world's vertical; zero is +Y.
+    HeliodonVec3 up;
+    // Where there is haze with light shafts.
+    HeliodonBox fog_bounds;
+    // The share of light that it scatters in each unit of distance; 0 for no fog.
+    double fog_density;
+    // Boxes, in view or not, that the cascades should be up to date for.
+    const HeliodonBox *also_needed;
+    // How many.
+    size_t also_needed_count;
+    // Samples in each pixel, such as 4; 0 is 1.
+    uint32_t samples;
+    // The sun shines alike from anywhere, instead of reddening and setting.
+    bool studio_light;
+    // Write linear light to a floating-point target, with no tone mapping.
+    bool linear_hdr;
+    // Add short screen-space shadows. They apply only with one sample.
+    bool contact_shadows;
+    // Other cameras, such as a probe's, will read this view's shadows.
+    bool has_secondary_views;
+} HeliodonView;
+
+// Names the shadows that a frame cast, within that frame; 0 is none.
+typedef uint64_t HeliodonShadowMapId;
+
+// Which cascades an entity casts into.
+typedef uint32_t HeliodonReach;
+
+// A caster that moves or deforms, in this frame.
+typedef struct {
+    // Holds all of it.
+    HeliodonBox bounds;
+    // Must differ between entities, and change whenever this one's shadow does.
+    uint64_t revision;
+    // Which cascades it casts into.
+    HeliodonReach reach;
+} HeliodonEntity;
+
+// One frame's view and world.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The view that the cascades serve.
+    HeliodonCamera camera;
+    // Points at the sun.
+    HeliodonVec3 to_sun;
+    // The world's vertical; zero is +Y.
+    HeliodonVec3 up;
+    // Holds everything that shows shadows. The tighter it is, the sharper they are.
+    HeliodonBox receivers;
+    // Holds every caster. Only the soft filter needs it.
+    HeliodonBox casters;
+    // No visible receiver has a smaller view depth; 0 if that isn't known.
+    double nearest_receiver;
+    // Every opaque or alpha-masked entity that casts.
+    const HeliodonEntity *entities;
+    // How many.
+    size_t entity_count;
+    // If `has_tint_map` is set, every translucent entity that casts.
+    const HeliodonEntity *translucent;
+    // How many.
+    size_t translucent_count;
+    // Boxes, in view or not, that cascades should be up to date for.
+    const HeliodonBox *also_needed;
+    // How many.
+    size_t also_needed_count;
+    // The last cascade covers the shadow distance all round the eye, for mirrors and probes.
+    bool all_round;
+    // The host keeps a tint map for translucent casters. Only a planner takes this.
+    bool has_tint_map;
+} HeliodonPlanInput;
+
+// A window on the world as the sun sees it.
+typedef struct {
+    // Its layer in the shadow image, from 0 for the finest.
+    size_t index;
+    // The view depth at which the cascade before it ends.
+    double near_depth;
+    // The view depth at which it ends.
+    double far_depth;
+    // The sun that it was drawn with.
+    HeliodonVec3 to_sun;
+    // A texel's width and height in world units.
+    double texel_size[2];
+    // How far, in world units, a caster's level of detail may stray from its true surface.
+    double caster_tolerance;
+    // Swaying casters are entities here, and must be left out of its static regions.
+    bool windy;
+} HeliodonCascade;
+
+// A rectangle of texels.
+typedef struct {
+    uint32_t x;
+    uint32_t y;
+    uint32_t width;
+    uint32_t height;
+} HeliodonRect;
+
+// Part of a layer to draw casters into, with a viewport over the whole layer, depth clamp on and a less-than
+// depth test.
+typedef struct {
+    // Draw no texel outside this.
+    HeliodonRect scissor;
+    // To clip space, in which +Y is down the layer. Multiply a model matrix by it before narrowing to float.
+    double clip_from_world[16];
+    // The entities to draw, as indices in the input's `entities` or `translucent`. Draw no others.
+    const size_t *entities;
+    // How many.
+    size_t entity_count;
+    // Heliodon's own.
+    const void *source;
+} HeliodonRegion;
+
+// What a host's callback is asked to draw. Rendering has begun, the tiles are cleared, and the viewport and
+// scissor are set. It lasts for the call.
+typedef struct {
+    // Record into this.
+    VkCommandBuffer commands;
+    // The cascade.
+    HeliodonCascade cascade;
+    // The part of it to draw, with its matrix.
+    HeliodonRegion region;
+    // Draw the entities that the region lists. Otherwise draw the static casters that touch it.
+    bool entities;
+} HeliodonCasterBatch;
+
+// Records the casters of one batch. It must return: no exception or `longjmp` may leave it.
+typedef void (*HeliodonDrawCasters)(void *user, const HeliodonCasterBatch *batch);
+
+// What a host's shaders bind to use the GLSL include. They are good for this frame's commands.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The uniform buffer, for `HELIODON_BINDING`.
+    VkDescriptorBufferInfo uniforms;
+    // A combined image sampler, for the next binding.
+    VkDescriptorImageInfo depth_map;
+    // A combined image sampler for the one after, if the shader defines `HELIODON_TINTED`.
+    VkDescriptorImageInfo tint_map;
+} HeliodonBindings;
+
+// A pass of the host's own. Its attachments keep what they held.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Names it in tools.
+    const char *name;
+    // The colour attachment, or 0.
+    HeliodonImageId color;
+    // The depth attachment, or 0.
+    HeliodonImageId depth;
+    // The images that its shaders sample.
+    const HeliodonImageId *sampled;
+    // How many.
+    size_t sampled_count;
+    // Records it. If it has attachments, rendering has begun, and the viewport and scissor are set.
+    void (*record)(void *user, VkCommandBuffer commands);
+    // Passed to `record`.
+    void *user;
+} HeliodonPass;
+
+// What a material's alpha means.
+typedef uint32_t HeliodonAlpha;
+
+// Names a texture in the scene that gave it out.
+typedef uint64_t HeliodonTextureId;
+
+// What lies beyond a texture's edge.
+typedef uint32_t HeliodonWrap;
+
+// A texture, and how a material reads it.
+typedef struct {
+    // The texture, or 0.
+    HeliodonTextureId texture;
+    // Applied to the coordinates: two columns, then the offset.
+    float transform[6];
+    // Along u and along v.
+    HeliodonWrap wrap[2];
+    // Which of the mesh's two sets of texture coordinates to use.
+    uint8_t uv_set;
+    // Magnify into crisp squares.
+    bool nearest;
+} HeliodonTextureSlot;
+
+// glTF's metallic-roughness material, with linear colours. Start from `heliodon_material_defaults`.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Colour and alpha; vertex colours multiply it too.
+    float base_color[4];
+    // 0 for a dielectric, 1 for a metal.
+    float metallic;
+    // Perceptual roughness, 0 to 1.
+    float roughness;
+    // Light given off; 1 is about as bright as a white surface in the sun.
+    float emissive[3];
+    // Scales the tilt in the normal texture.
+    float normal_scale;
+    // How much of the occlusion texture applies, 0 to 1.
+    float occlusion_strength;
+    // The share of light that passes through as through thin glass.
+    float transmission;
+    // The share of light that the top of the mesh's box reflects as a flat mirror.
+    float mirror;
+    // How far wind moves a vertex, weighed by the first coordinate of UV set 1.
+    float sway[3];
+    // What alpha means.
+    HeliodonAlpha alpha;
+    // For `HELIODON_ALPHA_MASK`.
+    float alpha_cutoff;
+    // Show back faces. Both faces cast either way.
+    bool double_sided;
+    // Show the base colour with no lighting.
+    bool unlit;
+    // sRGB colour, and alpha.
+    HeliodonTextureSlot base_color_texture;
+    // Roughness in green, metalness in blue.
+    HeliodonTextureSlot metallic_roughness_texture;
+    // Tangent-space normals, with +Y up.
+    HeliodonTextureSlot normal_texture;
+    // Ambient occlusion in red.
+    HeliodonTextureSlot occlusion_texture;
+    // sRGB emission.
+    HeliodonTextureSlot emissive_texture;
+} HeliodonMaterial;
+
+// Names a material in the scene that gave it out.
+typedef uint64_t HeliodonMaterialId;
+
+// How shadow edges are drawn. The GLSL include's `HELIODON_FILTER` takes the same numbers.
+typedef uint32_t HeliodonFilter;
+
+// How shadows are drawn. Start from `heliodon_settings_preset`. Distances are in the scene's own units.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The view depth at which shadows have faded out; 0 follows the scene's size.
+    double distance;
+    // How many cascades.
+    uint32_t cascades;
+    // Texels along a cascade's side: a multiple of 64, from 256 to 8192.
+    uint32_t resolution;
+    // The view depths at which the first cascades end, then zeros.
+    double splits[HELIODON_MAX_CASCADES];
+    // How the other splits are spaced: 0 evenly, 1 logarithmically.
+    double split_blend;
+    // How many cascades entities cast into; 0 is all but the last, and at least one.
+    uint32_t entity_cascades;
+    // The most frames that the last cascade may lag a moving sun, 1 to 32.
+    uint32_t update_interval;
+    // Swaying casters move their shadows in the cascades that start before this depth.
+    double wind_distance;
+    // The sun's angular diameter in degrees, for the soft filter.
+    double sun_diameter;
+    // How much of the sun's light a shadow takes away, 0 to 1.
+    double strength;
+    // Scales the allowance for the rounding of stored depths.
+    double depth_bias;
+    // Scales the allowance along the receiver's normal.
+    double normal_bias;
+    // How edges are drawn.
+    HeliodonFilter filter;
+    // Keep what was drawn. Without it, every cascade is redrawn whole in every frame.
+    bool cache;
+} HeliodonSettings;
+
+// Where an object sends its messages. The object keeps a copy.
+typedef struct {
+    // Gets each failure's code and cause, and notes with `HELIODON_RESULT_OK`. The text lasts for the call.
+    void (*write)(void *user, HeliodonResult result, const char *text);
+    // Passed to `write`.
+    void *user;
+} HeliodonLog;
+
+// A tile's place in a layer and in the pool.
+typedef struct {
+    // Its texels in the layer.
+    HeliodonRect layer;
+    // Its first texel in the pool.
+    uint32_t pool[2];
+} HeliodonTileCopy;
+
+// The steps that bring a cascade's layer up to date. Do each for every cascade before the next.
+typedef struct {
+    // The cascade.
+    HeliodonCascade cascade;
+    // Copy these from the pool to the layer.
+    const HeliodonTileCopy *restore;
+    // How many.
+    size_t restore_count;
+    // Clear these to depth 1.
+    const HeliodonRect *clear;
+    // How many.
+    size_t clear_count;
+    // Draw static casters into these.
+    const HeliodonRegion *statics;
+    // How many.
+    size_t static_count;
+    // Copy these from the layer to the pool.
+    const HeliodonTileCopy *save;
+    // How many.
+    size_t save_count;
+    // Draw entities into these.
+    const HeliodonRegion *entities;
+    // How many.
+    size_t entity_count;
+    // Clear these in the tint map, and draw translucent casters into them, static ones and entities alike.
+    const HeliodonRegion *tint;
+    // How many.
+    size_t tint_count;
+} HeliodonWork;
+
+// One frame's plan. It and all that it points to last until its planner plans again or is destroyed.
+typedef struct {
+    // For each cascade, from the finest.
+    const HeliodonWork *work;
+    // How many.
+    size_t cascade_count;
+    // Width and height of the pool, an image that holds static tiles while entities are drawn over them.
+    uint32_t pool_size[2];
+} HeliodonPlan;
+
+// The device that a host lends. It must outlive the renderer, and all shadows that were drawn with that.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The host's `vkGetInstanceProcAddr`. Heliodon loads and links no Vulkan library itself.
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr;
+    // Created for Vulkan 1.3 or later.
+    VkInstance instance;
+    // The physical device.
+    VkPhysicalDevice physical_device;
+    // The device.
+    VkDevice device;
+    // The core features that it was created with.
+    const VkPhysicalDeviceFeatures *features;
+    // The Vulkan 1.3 features that it was created with.
+    const VkPhysicalDeviceVulkan13Features *features_13;
+    // A pipeline cache to use, or null.
+    VkPipelineCache pipeline_cache;
+    // The graphics and compute queue family that frames are submitted to.
+    uint32_t queue_family;
+    // How many submitted frames can be unfinished at once, counting the one being recorded.
+    uint32_t frames_in_flight;
+    // The instance has `VK_EXT_debug_utils`, so objects get names and passes get labels.
+    bool debug_utils;
+} HeliodonDevice;
+
+// What a mesh's indices describe. Only triangles cast shadows.
+typedef uint32_t HeliodonTopology;
+
+// Tightly packed vertices and indices, which are copied. Each attribute but `positions` may be null.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Three floats for each vertex.
+    const float *positions;
+    // Three for each. Without them, shading is flat.
+    const float *normals;
+    // Two sets of texture coordinates, with two floats for each vertex.
+    const float *uvs[2];
+    // Four for each: linear colour and alpha.
+    const float *colors;
+    // How many vertices.
+    size_t vertex_count;
+    // Into the attributes.
+    const uint32_t *indices;
+    // How many.
+    size_t index_count;
+    // How the indices are grouped.
+    HeliodonTopology topology;
+    // It is about to be replaced, as a skinned pose is, so don't spend time optimising it.
+    bool short_lived;
+} HeliodonMesh;
+
+// Names a mesh in the scene that gave it out.
+typedef uint64_t HeliodonMeshId;
+
+// How often an instance changes, which decides how its shadow is drawn.
+typedef uint32_t HeliodonMobility;
+
+// A mesh with a material, placed in the world.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Its shape.
+    HeliodonMeshId mesh;
+    // Its look.
+    HeliodonMaterialId material;
+    // From the mesh's space to the world. It may scale, shear and mirror.
+    double transform[16];
+    // Static or an entity.
+    HeliodonMobility mobility;
+    // Translucent instances are drawn in rising order, and from back to front within one order.
+    int32_t draw_order;
+    // It throws no shadow.
+    bool no_cast;
+    // No shadow falls on it.
+    bool no_receive;
+    // Cameras don't see it.
+    bool shadow_only;
+    // The mesh's +Z turns to face each camera, and the sun when it casts.
+    bool sprite;
+} HeliodonInstance;
+
+// Names an instance in the scene that gave it out.
+typedef uint64_t HeliodonInstanceId;
+
+// A starting point for `HeliodonSettings`.
+typedef uint32_t HeliodonPreset;
+
+// The state that a host's caster pipelines must have. They draw with dynamic rendering, to a depth attachment
+// alone, with a dynamic viewport and scissor. They may cull back faces only for closed meshes.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The depth attachment's format.
+    VkFormat depth_format;
+    // Depth clamp, no culling and no depth bias.
+    VkPipelineRasterizationStateCreateInfo rasterization;
+    // A less-than test that writes.
+    VkPipelineDepthStencilStateCreateInfo depth_stencil;
+} HeliodonCasterPipeline;
+
+// Nothing.
+#define HELIODON_ALPHA_OPAQUE 0
+
+// The surface and its shadow have holes where alpha is below the cutoff.
+#define HELIODON_ALPHA_MASK 1
+
+// The surface is blended, and tints the sunlight that it lets through.
+#define HELIODON_ALPHA_BLEND 2
+
+// The texture again.
+#define HELIODON_WRAP_REPEAT 0
+
+// Its mirror image.
+#define HELIODON_WRAP_MIRROR 1
+
+// Its edge texel.
+#define HELIODON_WRAP_CLAMP 2
+
+// The first `entity_cascades`.
+#define HELIODON_REACH_NEAR 0
+
+// Every one.
+#define HELIODON_REACH_ALL 1
+
+// The windy ones. In the others it is a static caster, at rest.
+#define HELIODON_REACH_WIND 2
+
+// Three indices each, counter-clockwise from the front.
+#define HELIODON_TOPOLOGY_TRIANGLES 0
+
+// Two indices each.
+#define HELIODON_TOPOLOGY_LINES 1
+
+// One index each.
+#define HELIODON_TOPOLOGY_POINTS 2
+
+// Seldom. Its shadow is cached in every cascade.
+#define HELIODON_MOBILITY_STATIC 0
+
+// It moves or deforms, and casts into the near cascades.
+#define HELIODON_MOBILITY_ENTITY 1
+
+// An entity that casts into every cascade.
+#define HELIODON_MOBILITY_LARGE_ENTITY 2
+
+// The nearest texel: fully lit or fully dark.
+#define HELIODON_FILTER_HARD 0
+
+// Blends 2x2 texels.
+#define HELIODON_FILTER_BILINEAR 1
+
+// A wider kernel.
+#define HELIODON_FILTER_SMOOTH 2
+
+// Penumbrae that grow with the distance from the caster.
+#define HELIODON_FILTER_SOFT 3
+
+// Small maps, for weak devices.
+#define HELIODON_PRESET_LOW 0
+
+// Fewer cascades than the default.
+#define HELIODON_PRESET_MEDIUM 1
+
+// The default.
+#define HELIODON_PRESET_HIGH 2
+
+// Large maps and the smooth filter.
+#define HELIODON_PRESET_ULTRA 3
+
+// Three cascades, for block worlds.
+#define HELIODON_PRESET_BLOCKS 4
+
+// The lit scene.
+#define HELIODON_DISPLAY_LIT 0
+
+// The sun's visibility on opaque surfaces, as linear grey.
+#define HELIODON_DISPLAY_SHADOW 1
+
+// A colour for each cascade.
+#define HELIODON_DISPLAY_CASCADES 2
+
+// The shadow maps' tiles, red where this frame changed them.
+#define HELIODON_DISPLAY_TILES 3
+
+// Shadow texels against pixels.
+#define HELIODON_DISPLAY_TEXELS 4
+
+// The shadow maps themselves.
+#define HELIODON_DISPLAY_MAPS 5
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Describes a `HeliodonResult`, in a string that is never freed.
+const char *heliodon_result_message(uint32_t result);
+
+// Overwrites each struct that isn't null with the features that Heliodon needs. It needs no extension.
+void heliodon_required_features(VkPhysicalDeviceFeatures *features, VkPhysicalDeviceVulkan13Features *features_13);
+
+// Lends an image to the frame, once. The frame waits for all earlier work on it, and later work needs no barrier.
+HeliodonResult heliodon_frame_import(HeliodonRenderer *renderer, const HeliodonImage *image, HeliodonImageId *imported);
+
+// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down the
+// map is 0.
+HeliodonResult heliodon_frame_cast(HeliodonRenderer *renderer,
+                                   HeliodonShadows *shadows,
+                                   const HeliodonView *view,
+                                   HeliodonShadowMapId *map);
+
+// Like `heliodon_frame_cast`, but `draw` records the casters, during `heliodon_frame_record`.
+HeliodonResult heliodon_frame_cast_with(HeliodonRenderer *renderer,
+                                        HeliodonShadows *shadows,
+                                        const HeliodonPlanInput *input,
+                                        HeliodonDrawCasters draw,
+                                        void *user,
+                                        HeliodonShadowMapId *map);
+
+// Leaves a map ready for the host's fragment and compute shaders, whose positions are relative to `origin`, and
+// fills `bindings`, whose `struct_size` is set. With no map, they find full sun everywhere.
+HeliodonResult heliodon_frame_publish(HeliodonRenderer *renderer,
+                                      HeliodonShadowMapId map,
+                                      HeliodonVec3 origin,
+                                      HeliodonBindings *bindings);
+
+// Fills `target` with the sun's visibility at each pixel of a depth buffer that `camera` drew. `normals`, unless
+// it is 0, holds the triangles' own, signed and in world space. With no map, every pixel is lit.
+HeliodonResult heliodon_frame_mask(HeliodonRenderer *renderer,
+                                   HeliodonShadowMapId map,
+                                   const HeliodonCamera *camera,
+                                   HeliodonImageId depth,
+                                   HeliodonImageId normals,
+                                   HeliodonImageId target);
+
+// Draws the scene to `target`, with a map or with none. Unless `depth` is 0, it gets the view's depth as the
+// view's own projection has it.
+HeliodonResult heliodon_frame_draw(HeliodonRenderer *renderer,
+                                   HeliodonShadowMapId map,
+                                   const HeliodonView *view,
+                                   HeliodonImageId target,
+                                   HeliodonImageId depth);
+
+// Adds a pass after those so far. The frame puts barriers and a label round it.
+HeliodonResult heliodon_frame_add_pass(HeliodonRenderer *renderer, const HeliodonPass *pass);
+
+// A perspective camera with reversed depth, for programs that have no matrices of their own. `fov_y` is the whole
+// vertical angle in radians. Bad values are reported where the camera is used.
+HeliodonCamera heliodon_camera_look_at(HeliodonVec3 eye,
+                                       HeliodonVec3 target,
+                                       HeliodonVec3 up,
+                                       double fov_y,
+                                       double aspect,
+                                       double near_depth,
+                                       double far_depth);
+
+// Fills `material`, whose `struct_size` is set, with matt white.
+HeliodonResult heliodon_material_defaults(HeliodonMaterial *material);
+
+// Adds a material for instances to use.
+HeliodonResult heliodon_scene_add_material(HeliodonScene *scene,
+                                           const HeliodonMaterial *material,
+                                           HeliodonMaterialId *added);
+
+// Changes a material. Shadows are redrawn only if it now casts differently.
+HeliodonResult heliodon_scene_set_material(HeliodonScene *scene,
+                                           HeliodonMaterialId id,
+                                           const HeliodonMaterial *material);
+
+// Removes a material that no instance uses.
+HeliodonResult heliodon_scene_remove_material(HeliodonScene *scene, HeliodonMaterialId id);
+
+// Copies RGBA8 texels, row by row from the top, and builds the mipmaps. Colours are `srgb`; other data is not.
+HeliodonResult heliodon_scene_add_texture(HeliodonScene *scene,
+                                          uint32_t width,
+                                          uint32_t height,
+                                          const uint8_t *texels,
+                                          bool srgb,
+                                          HeliodonTextureId *added);
+
+// Removes a texture that no material uses.
+HeliodonResult heliodon_scene_remove_texture(HeliodonScene *scene, HeliodonTextureId id);
+
+// Whether anything in a box can cast into a region. It passes any box that holds one that passes.
+bool heliodon_region_touches(const HeliodonRegion *region, const HeliodonBox *bounds);
+
+// Makes a planner with nothing cached. `settings` and `log` may be null.
+HeliodonResult heliodon_planner_create(const HeliodonSettings *settings,
+                                       const HeliodonLog *log,
+                                       HeliodonPlanner **planner);
+
+// Copies a planner. To drop a frame, go back to a copy taken before it was planned.
+HeliodonResult heliodon_planner_clone(HeliodonPlanner *planner, HeliodonPlanner **copy);
+
+// Frees a planner, unless it is null.
+void heliodon_planner_destroy(HeliodonPlanner *planner);
+
+// Changes the settings. The cache survives unless the cascades' count, resolution or filter changes.
+HeliodonResult heliodon_planner_set_settings(HeliodonPlanner *planner, const HeliodonSettings *settings);
+
+// Says that static casters changed in a box, or with null everywhere. For a move, give the old and new bounds.
+HeliodonResult heliodon_planner_invalidate(HeliodonPlanner *planner, const HeliodonBox *bounds);
+
+// Makes a point the world's origin, and keeps the cache.
+HeliodonResult heliodon_planner_shift_origin(HeliodonPlanner *planner, HeliodonVec3 new_origin);
+
+// Plans the next frame.
+HeliodonResult heliodon_planner_plan(HeliodonPlanner *planner,
+                                     const HeliodonPlanInput *input,
+                                     const HeliodonPlan **plan);
+
+// The size in bytes of the uniform buffer that the GLSL include declares.
+size_t heliodon_uniforms_size(void);
+
+// Writes the latest plan's uniforms, for shaders whose positions are relative to `origin`: the eye, if you can.
+HeliodonResult heliodon_planner_uniforms(HeliodonPlanner *planner,
+                                         HeliodonVec3 origin,
+                                         void *buffer,
+                                         size_t buffer_size);
+
+// Makes a renderer on a host's device, or tells `log`, which may be null, the features that the device lacks.
+HeliodonResult heliodon_renderer_create(const HeliodonDevice *device,
+                                        const HeliodonLog *log,
+                                        HeliodonRenderer **renderer);
+
+// Frees a renderer, unless it is null. The GPU must have finished its frames.
+void heliodon_renderer_destroy(HeliodonRenderer *renderer);
+
+// Opens a frame, with the uploads that `scene` needs; a host that draws its own casters passes null. The GPU must
+// have finished the frame that was submitted `frames_in_flight` frames ago. An earlier frame that was not marked
+// submitted is dropped, as by `heliodon_frame_drop`.
+HeliodonResult heliodon_frame_begin(HeliodonRenderer *renderer, const HeliodonScene *scene);
+
+// Records and closes the open frame; callbacks run now. `commands` is a primary command buffer that is recording,
+// outside rendering, and its bound state is undefined afterward. After a failure, reset it instead of submitting.
+HeliodonResult heliodon_frame_record(HeliodonRenderer *renderer, VkCommandBuffer commands);
+
+// Says that the commands last recorded were submitted, to the same queue as all the others.
+HeliodonResult heliodon_frame_submitted(HeliodonRenderer *renderer);
+
+// Abandons a frame, open or recorded, whose commands will never be submitted. All that it would have uploaded or
+// cached is done again by the next.
+HeliodonResult heliodon_frame_drop(HeliodonRenderer *renderer);
+
+// Makes an empty scene. `log` may be null.
+HeliodonResult heliodon_scene_create(const HeliodonLog *log, HeliodonScene **scene);
+
+// Frees a scene, unless it is null.
+void heliodon_scene_destroy(HeliodonScene *scene);
+
+// Makes a point the origin: from now on, positions are relative to it. No pixel or cached shadow changes.
+HeliodonResult heliodon_scene_shift_origin(HeliodonScene *scene, HeliodonVec3 new_origin);
+
+// Sets the clock that swaying materials follow.
+HeliodonResult heliodon_scene_set_wind_time(HeliodonScene *scene, double seconds);
+
+// Adds a mesh for instances to use.
+HeliodonResult heliodon_scene_add_mesh(HeliodonScene *scene, const HeliodonMesh *mesh, HeliodonMeshId *added);
+
+// Gives all of a mesh's instances a new shape. The next frame shows it in every cascade.
+HeliodonResult heliodon_scene_replace_mesh(HeliodonScene *scene, HeliodonMeshId id, const HeliodonMesh *mesh);
+
+// Removes a mesh that no instance uses.
+HeliodonResult heliodon_scene_remove_mesh(HeliodonScene *scene, HeliodonMeshId id);
+
+// Places an instance.
+HeliodonResult heliodon_scene_add_instance(HeliodonScene *scene,
+                                           const HeliodonInstance *instance,
+                                           HeliodonInstanceId *added);
+
+// Changes anything about an instance. Setting what it already is costs nothing.
+HeliodonResult heliodon_scene_set_instance(HeliodonScene *scene,
+                                           HeliodonInstanceId id,
+                                           const HeliodonInstance *instance);
+
+// Moves an instance. `transform` points to 16 numbers.
+HeliodonResult heliodon_scene_set_transform(HeliodonScene *scene, HeliodonInstanceId id, const double *transform);
+
+// Removes an instance, and leaves its mesh and material.
+HeliodonResult heliodon_scene_remove_instance(HeliodonScene *scene, HeliodonInstanceId id);
+
+// Fills `settings`, whose `struct_size` is set, with a preset.
+HeliodonResult heliodon_settings_preset(HeliodonPreset preset, HeliodonSettings *settings);
+
+// Makes shadows with nothing cached. `settings` and `log` may be null.
+HeliodonResult heliodon_shadows_create(const HeliodonSettings *settings,
+                                       const HeliodonLog *log,
+                                       HeliodonShadows **shadows);
+
+// Frees shadows, unless they are null. Frames in flight keep the images that they use.
+void heliodon_shadows_destroy(HeliodonShadows *shadows);
+
+// Changes the settings, from the next frame.
+HeliodonResult heliodon_shadows_set_settings(HeliodonShadows *shadows, const HeliodonSettings *settings);
+
+// Says that static casters which the host draws changed in a box, or with null everywhere.
+HeliodonResult heliodon_shadows_invalidate(HeliodonShadows *shadows, const HeliodonBox *bounds);
+
+// Makes a point the origin of a world that the host draws, and keeps the cache.
+HeliodonResult heliodon_shadows_shift_origin(HeliodonShadows *shadows, HeliodonVec3 new_origin);
+
+// Gives the device memory of all its maps and pools.
+HeliodonResult heliodon_shadows_bytes(HeliodonShadows *shadows, uint64_t *bytes);
+
+// Fills `state`, whose `struct_size` is set. Of the settings, only the filter changes it.
+HeliodonResult heliodon_shadows_caster_pipeline(HeliodonShadows *shadows, HeliodonCasterPipeline *state);
+
+// The text of `heliodon_shadows.glsl`, in a string that is never freed.
+const char *heliodon_glsl_include(void);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* HELIODON_H */

@@ -1,0 +1,28 @@
+//! The C API, from which cbindgen generates `heliodon.h`.
+//!
+//! # Safety
+//! Every function has the contract that heads the header:
+//! - A pointer is null, or good for its type and count throughout the call. A null that is needed is an error.
+//! - Vulkan handles are live, and are what their descriptions say.
+//! - One thread at a time uses an object, and a callback doesn't use the object that called it.
+
+#![expect(clippy::missing_safety_doc, reason = "the module states the one contract")]
+
+mod boundary;
+mod device;
+mod frame;
+mod geometry;
+mod material;
+mod plan;
+mod planner;
+mod renderer;
+mod scene;
+mod settings;
+mod shadows;
+mod view;
+
+pub use boundary::{HeliodonLog, HeliodonResult, heliodon_result_message};
+pub use {
+    device::*, frame::*, geometry::*, material::*, plan::*, planner::*, renderer::*, scene::*, settings::*,
+    shadows::*, view::*,
+};

@@ -1,0 +1,81 @@
+//! What to draw, and how.
+
+use super::{
+    HeliodonBox, HeliodonCamera, HeliodonVec3,
+    boundary::{array, choose, tagged},
+};
+use crate::{Display, Fog, Result, Sun, View};
+
+/// The lit scene, or a debug display.
+pub type HeliodonDisplay = u32;
+/// The lit scene.
+pub const HELIODON_DISPLAY_LIT: HeliodonDisplay = 0;
+/// The sun's visibility on opaque surfaces, as linear grey.
+pub const HELIODON_DISPLAY_SHADOW: HeliodonDisplay = 1;
+/// A colour for each cascade.
+pub const HELIODON_DISPLAY_CASCADES: HeliodonDisplay = 2;
+/// The shadow maps' tiles, red where this frame changed them.
+pub const HELIODON_DISPLAY_TILES: HeliodonDisplay = 3;
+/// Shadow texels against pixels.
+pub const HELIODON_DISPLAY_TEXELS: HeliodonDisplay = 4;
+/// The shadow maps themselves.
+pub const HELIODON_DISPLAY_MAPS: HeliodonDisplay = 5;
+const DISPLAYS: [Display; 6] =
+    [Display::Lit, Display::Shadow, Display::Cascades, Display::Tiles, Display::Texels, Display::Maps];
+
+/// One picture of a scene. The fields after `sun_color` may be left zero.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct HeliodonView {
+    /// `sizeof` this struct.
+    pub struct_size: usize,
+    /// Where it is taken from.
+    pub camera: HeliodonCamera,
+    /// Points at the sun.
+    pub to_sun: HeliodonVec3,
+    /// Linear colour and brightness; white is a clear noon. A black sun casts no shadows.
+    pub sun_color: [f32; 3],
+    /// The lit scene, or a debug display.
+    pub display: HeliodonDisplay,
+    /// The world's vertical; zero is +Y.
+    pub up: HeliodonVec3,
+    /// Where there is haze with light shafts.
+    pub fog_bounds: HeliodonBox,
+    /// The share of light that it scatters in each unit of distance; 0 for no fog.
+    pub fog_density: f64,
+    /// Boxes, in view or not, that the cascades should be up to date for.
+    pub also_needed: *const HeliodonBox,
+    /// How many.
+    pub also_needed_count: usize,
+    /// Samples in each pixel, such as 4; 0 is 1.
+    pub samples: u32,
+    /// The sun shines alike from anywhere, instead of reddening and setting.
+    pub studio_light: bool,
+    /// Write linear light to a floating-point target, with no tone mapping.
+    pub linear_hdr: bool,
+    /// Add short screen-space shadows. They apply only with one sample.
+    pub contact_shadows: bool,
+    /// Other cameras, such as a probe's, will read this view's shadows.
+    pub has_secondary_views: bool,
+}
+
+pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
+    // SAFETY: the module's contract.
+    let (view, boxes) = unsafe {
+        let view = tagged(view, "view")?;
+        (view, array(view.also_needed, view.also_needed_count, "boxes also needed")?)
+    };
+    let sun = Sun { direction: view.to_sun.into(), color: view.sun_color.into(), sets: !view.studio_light };
+    let fog = Fog { bounds: (&view.fog_bounds).into(), density: view.fog_density };
+    Ok(View {
+        up: view.up.or_y_up(),
+        display: choose(&DISPLAYS, view.display, "display")?,
+        tone_map: !view.linear_hdr,
+        samples: view.samples.max(1),
+        contact_shadows: view.contact_shadows,
+        fog: (fog.density != 0.0).then_some(fog),
+        has_secondary_views: view.has_secondary_views,
+        also_needed: boxes.iter().map(Into::into).collect(),
+        ..View::new(view.camera.read()?, sun)
+    })
+}
