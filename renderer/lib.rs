@@ -15,6 +15,8 @@ pub mod cascade;
 #[cfg(feature = "check")]
 pub mod check;
 mod error;
+#[cfg(feature = "ffi")]
+pub mod ffi;
 mod frame;
 mod geometry;
 mod gpu;
@@ -45,3 +47,7 @@ pub use scene::{
 };
 pub use shadows::{CascadeStats, CasterBatch, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
 pub use view::View;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/integration.md")]
+struct IntegrationGuide;
