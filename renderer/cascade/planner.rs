@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::{
-    Cascade, EntityBounds, EntityReach, Plan, PlanInput, ShadowSettings, Work,
+    Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
     cache::Slot,
     fit::{self, Fit},
     layer::{Aim, Layer},
@@ -62,10 +62,12 @@ impl Planner {
         &self.settings
     }
 
-    /// Changes the settings. The cache survives unless the cascades' count, resolution or filter changes.
+    /// Changes the settings. The cache survives unless the cascades' count or resolution changes, or the filter to or from soft.
     pub fn set_settings(&mut self, settings: ShadowSettings) -> Result<()> {
         settings.validate()?;
-        let shape = |settings: &ShadowSettings| (settings.cascades, settings.resolution, settings.filter);
+        let shape = |settings: &ShadowSettings| {
+            (settings.cascades, settings.resolution, settings.filter == Filter::Soft)
+        };
         if shape(&settings) != shape(&self.settings) {
             *self = Self::new(settings)?;
         } else {
@@ -114,7 +116,12 @@ impl Planner {
         let fits = fit::fit(&self.settings, input, &slices, &axes);
         let turns =
             schedule::turns(slices.len(), self.settings.update_interval, sun_speed, camera.lens.projection);
-        let mut frame = Frame { input, axes, unserved: Vec::new(), may_rescale: true, cut };
+        let must_grow = |(layer, fit): (&Layer, &Fit)| {
+            let target = Target::new(&self.settings, input, fit, std::slice::from_ref(&fit.volume), &axes);
+            layer.grid.is_some_and(|grid| !target.fits(&axes, grid.size))
+        };
+        let may_rescale = !self.layers.iter().zip(&fits).any(must_grow);
+        let mut frame = Frame { input, axes, unserved: Vec::new(), may_rescale, cut };
         let cascades = fits
             .iter()
             .enumerate()

@@ -1,11 +1,10 @@
-// How the fog volume's layers divide the view's depth: evenly under an orthographic lens, and closer together
-// near the eye under perspective. `share` runs from 0 to 1 through the volume.
+// How the fog volume's layers divide the view's depth: about evenly for the first `fogScale`, and geometrically
+// beyond. `share` runs from 0 to 1 through the volume.
 
 float fogDepth(float share) {
-    return view.fogNear + view.fogRange * share * mix(1.0, share, view.eye.w);
+    return view.fogNear + view.fogScale * (exp2(share * view.fogOctaves) - 1.0);
 }
 
 float fogShare(float depth) {
-    float even = clamp((depth - view.fogNear) / view.fogRange, 0.0, 1.0);
-    return mix(even, sqrt(even), view.eye.w);
+    return min(log2(1.0 + max(depth - view.fogNear, 0.0) / view.fogScale) / view.fogOctaves, 1.0);
 }

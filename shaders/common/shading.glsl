@@ -92,5 +92,5 @@ vec3 shade(Surface s, HeliodonSample sun, float opacity) {
 vec4 skyPixel() {
     if (DISPLAY == DISPLAY_SHADOW) return vec4(1.0);
     vec3 direction = -towardEye(positionAt(gl_FragCoord.xy, 1.0));
-    return vec4(toTarget(skyBackdrop(direction), view.fogNear + view.fogRange), 1.0);
+    return vec4(toTarget(skyBackdrop(direction), fogDepth(1.0)), 1.0);
 }
