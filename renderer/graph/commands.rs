@@ -1,5 +1,7 @@
 //! What a pass records with.
 
+use std::cell::Cell;
+
 use ash::vk;
 use bytemuck::Pod;
 use glam::{UVec2, UVec3};
@@ -23,6 +25,8 @@ pub struct Commands<'a> {
     attachments: Attachments,
     target: Option<ImageDesc>,
     pipeline: Option<Pipeline>,
+    /// The pass has set the culling. It isn't set unasked, since in a host's own pipelines it may be static.
+    culls: Cell<bool>,
 }
 
 pub(super) fn rect_2d(rect: &Rect) -> vk::Rect2D {
@@ -43,11 +47,20 @@ fn extent_3d(size: UVec2) -> vk::Extent3D {
 
 impl<'a> Commands<'a> {
     pub(super) fn new(executor: &'a mut Executor, raw: vk::CommandBuffer, backings: &'a [Backing]) -> Self {
-        Self { executor, backings, raw, attachments: Attachments::default(), target: None, pipeline: None }
+        Self {
+            executor,
+            backings,
+            raw,
+            attachments: Attachments::default(),
+            target: None,
+            pipeline: None,
+            culls: false.into(),
+        }
     }
 
     pub(super) fn start_pass(&mut self, attachments: Attachments, target: Option<ImageDesc>) {
         (self.attachments, self.target, self.pipeline) = (attachments, target, None);
+        self.culls.set(false);
     }
 
     /// The command buffer, for commands of your own.
@@ -102,6 +115,7 @@ impl<'a> Commands<'a> {
     /// Chooses the faces to skip. Front faces wind counter-clockwise, unless `mirrored`.
     pub fn cull(&self, faces: vk::CullModeFlags, mirrored: bool) {
         let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+        self.culls.set(true);
         // SAFETY: the buffer is recording.
         unsafe {
             self.device().cmd_set_cull_mode(self.raw, faces);
@@ -114,6 +128,9 @@ impl<'a> Commands<'a> {
     /// # Safety
     /// See [`Commands`].
     pub unsafe fn pipeline(&mut self, desc: &PipelineDesc) -> Result<()> {
+        if !desc.compute && !self.culls.get() {
+            self.cull(vk::CullModeFlags::NONE, false);
+        }
         // SAFETY: as the caller vouches.
         unsafe {
             let pipeline = self.executor.pipelines.get(desc, self.attachments)?;

@@ -206,7 +206,6 @@ impl Commands<'_> {
         };
         self.start_pass(formats, Some(first));
         self.scissor(&whole);
-        self.cull(vk::CullModeFlags::NONE, false);
         Ok(true)
     }
 }
