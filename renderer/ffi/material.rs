@@ -157,8 +157,8 @@ pub unsafe extern "C" fn heliodon_scene_add_material(
     material: *const HeliodonMaterial,
     added: Option<&mut MaybeUninit<HeliodonMaterialId>>,
 ) -> HeliodonResult {
-    // SAFETY: the module's contract.
     call_for(scene, added, |it| {
+        // SAFETY: the module's contract.
         it.edit()?.add_material(unsafe { tagged(material, "material") }?.read()?).map(id)
     })
 }

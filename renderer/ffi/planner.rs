@@ -37,11 +37,8 @@ pub unsafe extern "C" fn heliodon_planner_create(
 ) -> HeliodonResult {
     create(log, planner, |guard| {
         // SAFETY: the module's contract.
-        Ok(HeliodonPlanner {
-            guard,
-            planner: Planner::new(unsafe { read_settings(settings) }?)?,
-            latest: None,
-        })
+        let planner = Planner::new(unsafe { read_settings(settings) }?)?;
+        Ok(HeliodonPlanner { guard, planner, latest: None })
     })
 }
 

@@ -224,8 +224,8 @@ pub unsafe extern "C" fn heliodon_scene_add_instance(
     instance: *const HeliodonInstance,
     added: Option<&mut MaybeUninit<HeliodonInstanceId>>,
 ) -> HeliodonResult {
-    // SAFETY: the module's contract.
     call_for(scene, added, |it| {
+        // SAFETY: the module's contract.
         it.edit()?.add_instance(unsafe { tagged(instance, "instance") }?.read()?).map(id)
     })
 }
@@ -248,8 +248,8 @@ pub unsafe extern "C" fn heliodon_scene_set_transform(
     id: HeliodonInstanceId,
     transform: *const f64,
 ) -> HeliodonResult {
-    // SAFETY: the module's contract.
     call(scene, |it| {
+        // SAFETY: the module's contract.
         it.edit()?.set_transform(key(id), affine(&unsafe { array(transform.cast(), 1, "transform") }?[0]))
     })
 }
