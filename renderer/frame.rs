@@ -3,14 +3,14 @@
 use std::{cell::RefCell, rc::Rc};
 
 use ash::vk;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 
 use crate::{
     Aabb, Camera, CasterBatch, Display, DrawCounts, HostDepth, Projection, Rect, Result, ShadowMap, Shadows,
     View,
     cascade::{PlanInput, ShadowUniforms},
     error::require,
-    graph::{Executor, Graph, ImageDesc, ImageHandle, Sampler, Schedule},
+    graph::{Executor, Graph, ImageDesc, ImageHandle, Load, Sampler, Schedule},
     mirror::Mirror,
     passes::{
         ViewVariant, composite, fog, lighting,
@@ -218,6 +218,12 @@ impl<'a> Frame<'a> {
             lighting::maps(graph, inputs, target);
         }
         Drawn { depth, camera: camera.translated(-scene.origin()), counts }
+    }
+
+    /// Copies a drawn picture into part of `target`, for a split screen or a minimap. `load` is what the rest of
+    /// the target holds.
+    pub fn inset(&mut self, picture: ImageHandle, target: ImageHandle, corner: UVec2, load: Load) {
+        composite::inset(&mut self.graph, picture, target, corner, load);
     }
 
     /// Writes a drawn view's depth into a host's depth buffer of the same size, as the host's projection has it.

@@ -23,7 +23,8 @@ impl Requirements {
     /// The least API version, of both the instance and the device.
     pub const API_VERSION: u32 = vk::API_VERSION_1_3;
 
-    /// The core features to enable. Enable `sampler_anisotropy` too for sharper textures.
+    /// The core features to enable. Enable `sampler_anisotropy` too for sharper textures, and
+    /// `full_draw_index_uint32` for meshes of over 2²⁴ vertices.
     pub fn features() -> vk::PhysicalDeviceFeatures {
         vk::PhysicalDeviceFeatures::default()
             .depth_clamp(true)

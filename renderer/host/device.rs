@@ -28,7 +28,7 @@ struct Candidate {
     raw: vk::PhysicalDevice,
     info: DeviceInfo,
     queue_family: u32,
-    anisotropy: bool,
+    features: vk::PhysicalDeviceFeatures,
 }
 
 fn candidates(instance: &Instance, surface: Option<vk::SurfaceKHR>) -> Result<Vec<Candidate>> {
@@ -75,7 +75,11 @@ fn candidates(instance: &Instance, surface: Option<vk::SurfaceKHR>) -> Result<Ve
             raw,
             info,
             queue_family: queue_family.unwrap_or(0),
-            anisotropy: features.sampler_anisotropy == vk::TRUE,
+            features: vk::PhysicalDeviceFeatures {
+                sampler_anisotropy: features.sampler_anisotropy,
+                full_draw_index_uint32: features.full_draw_index_uint32,
+                ..Requirements::features()
+            },
         }
     };
     // SAFETY: a plain query. The loader fails it when no driver finds a device.
@@ -135,7 +139,7 @@ impl Device {
     ) -> Result<Arc<Self>> {
         let mut candidates = candidates(&instance, surface)?;
         let index = choose(&candidates.iter().map(|candidate| &candidate.info).collect::<Vec<_>>(), wanted)?;
-        let Candidate { raw: physical, info, queue_family, anisotropy } = candidates.swap_remove(index);
+        let Candidate { raw: physical, info, queue_family, features } = candidates.swap_remove(index);
 
         // SAFETY: a plain query.
         let available = unsafe { instance.raw.enumerate_device_extension_properties(physical) }?;
@@ -145,8 +149,7 @@ impl Device {
             .chain(surface.map(|_| khr::swapchain::NAME))
             .map(|name| name.as_ptr())
             .collect();
-        let (features, mut features_13) =
-            (Requirements::features().sampler_anisotropy(anisotropy), Requirements::features_13());
+        let mut features_13 = Requirements::features_13();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let create = vk::DeviceCreateInfo::default()

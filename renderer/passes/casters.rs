@@ -110,7 +110,7 @@ impl<'a> CasterDraws<'a> {
                 (region.clip_from_world * transform, region.tiles_from_world * transform);
             let level = mesh.caster().level(cascade.caster_tolerance() / stretch(&transform));
             let (stream, clusters, cull) = match (material, level) {
-                (None, Some(level)) => (gpu.caster, &level.clusters[..], level.closed),
+                (None, Some(level)) => (gpu.caster, &level.clusters, level.closed),
                 _ => (gpu.surface, mesh.clusters(), false),
             };
             let mirrored = cull && transform.matrix3.determinant() < 0.0;
@@ -119,11 +119,9 @@ impl<'a> CasterDraws<'a> {
             let to_sun = rows_of.y_axis.cross(rows_of.x_axis) * if mirrored { -1.0 } else { 1.0 };
             let to_sun = Aabb { min: to_sun, max: to_sun };
             let sways = material.is_some_and(|(_, variant)| variant.sways);
-            let reaching = clusters.iter().filter(|cluster| {
-                sways
-                    || (!(cull && cluster.faces_away(&to_sun))
-                        && region.touches_local(&cluster.bounds, &tiles_from_mesh))
-            });
+            let reaching =
+                clusters.matching(|bounds| sways || region.touches_local(bounds, &tiles_from_mesh));
+            let reaching = reaching.filter(|cluster| !(cull && cluster.faces_away(&to_sun)));
             let state = State { scissor: self.map.texels(region.scissor), material, cull, mirrored };
             self.list.push(state, stream, rows(&clip_from_mesh), reaching);
         }

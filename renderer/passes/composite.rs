@@ -1,8 +1,8 @@
-//! Hands a view's depth to a host, so that it can draw into the same picture.
+//! Puts views together: with a host's own drawing, and with each other.
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::Mat4;
+use glam::{Mat4, UVec2};
 
 use super::{
     mask::HostDepth,
@@ -10,9 +10,11 @@ use super::{
     view::{clip_from_position, ndc_from_pixel},
 };
 use crate::{
-    Camera,
+    Camera, Rect,
     graph::{Binding, BindingKind, Depth, Graph, ImageHandle, Load, PipelineDesc, Sampler},
 };
+
+const SETS: &[&[BindingKind]] = &[&[BindingKind::Uniform, BindingKind::Sampled]];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -32,8 +34,7 @@ pub(crate) fn export_depth(graph: &mut Graph, depth: ImageHandle, camera: &Camer
     };
     graph.pass("view", "export depth").depth(host.image, Load::Discard).sample([depth]).record(
         move |commands| {
-            let sets: &[&[_]] = &[&[BindingKind::Uniform, BindingKind::Sampled]];
-            let desc = PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::DEPTH_EXPORT_FRAG), sets);
+            let desc = PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::DEPTH_EXPORT_FRAG), SETS);
             let bindings = [
                 Binding::Uniform(commands.upload(&[uniforms])?),
                 Binding::Sampled(commands.view(depth), Sampler::NEAREST),
@@ -47,4 +48,18 @@ pub(crate) fn export_depth(graph: &mut Graph, depth: ImageHandle, camera: &Camer
             }
         },
     );
+}
+
+/// Copies `picture` into `target`, with its top left at `corner`.
+pub(crate) fn inset(graph: &mut Graph, picture: ImageHandle, target: ImageHandle, corner: UVec2, load: Load) {
+    graph.pass("view", "inset").color(target, load).sample([picture]).record(move |commands| {
+        commands.scissor(&Rect { min: corner, max: corner.saturating_add(picture.desc().size) });
+        let desc = PipelineDesc::new(shaders::FULLSCREEN_VERT, Some(shaders::INSET_FRAG), SETS);
+        let bindings = [
+            Binding::Uniform(commands.upload(&[corner; 2])?),
+            Binding::Sampled(commands.view(picture), Sampler::NEAREST),
+        ];
+        // SAFETY: the bindings are the shader's, and the pass declared them.
+        unsafe { commands.fullscreen(&desc, &bindings) }
+    });
 }

@@ -165,13 +165,13 @@ impl SurfaceDraws<'_> {
                 Projection::Perspective => (transform.inverse().transform_point3(camera.eye()), 1.0),
                 Projection::Orthographic => (linear.inverse() * -camera.forward(), 0.0),
             });
-        let visible = mesh.clusters().iter().filter(|cluster| {
+        let inside = mesh.clusters().matching(|bounds| !crossing.iter().any(|plane| plane.excludes(bounds)));
+        let visible = inside.filter(|cluster| {
             let toward = |(eye, w): (DVec3, f64)| Aabb {
                 min: eye - cluster.bounds.max * w,
                 max: eye - cluster.bounds.min * w,
             };
             !eye.is_some_and(|eye| cluster.faces_away(&toward(eye)))
-                && !crossing.iter().any(|plane| plane.excludes(&cluster.bounds))
         });
 
         let stream = self.assets.resident.meshes[instance.mesh].surface;

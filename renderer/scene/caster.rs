@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::cluster::{self, Cluster};
+use super::cluster::{self, Clusters};
 
 /// Simplification errors to try, as shares of the mesh's extent. The first does little but merge coplanar triangles.
 const ERRORS: [f32; 4] = [2e-4, 2e-3, 8e-3, 3e-2];
@@ -25,14 +25,14 @@ pub(crate) struct CasterMesh {
 pub(crate) struct Level {
     /// How far the surface may be from the exact one, in the mesh's units.
     error: f64,
-    pub clusters: Vec<Cluster>,
+    pub clusters: Clusters,
     /// The faces turned to the sun hide the rest, which need not be drawn.
     pub closed: bool,
 }
 
 impl CasterMesh {
-    pub(super) fn verbatim(positions: &[Vec3], indices: &[u32], clusters: &[Cluster]) -> Self {
-        let levels = vec![Level { error: 0.0, clusters: clusters.to_vec(), closed: false }];
+    pub(super) fn verbatim(positions: &[Vec3], indices: &[u32], clusters: &Clusters) -> Self {
+        let levels = vec![Level { error: 0.0, clusters: clusters.clone(), closed: false }];
         Self { positions: positions.to_vec(), indices: indices.to_vec(), levels }
     }
 
@@ -73,11 +73,8 @@ impl CasterMesh {
 
     fn push_level(&mut self, mut indices: Vec<u32>, error: f64) {
         let closed = is_closed(&self.positions, &indices);
-        let mut clusters = cluster::arrange(&self.positions, &mut indices, closed);
-        let start = self.indices.len() as u32;
-        for cluster in &mut clusters {
-            cluster.indices = cluster.indices.start + start..cluster.indices.end + start;
-        }
+        let clusters =
+            cluster::arrange(&self.positions, &mut indices, closed).after(self.indices.len() as u32);
         self.indices.extend(indices);
         self.levels.push(Level { error, clusters, closed });
     }
@@ -163,7 +160,7 @@ mod tests {
             data.push_quad([corner, corner + Vec3::Z, corner + Vec3::X + Vec3::Z, corner + Vec3::X]);
         }
         let triangles: usize =
-            caster(&data).level(4e-3).unwrap().clusters.iter().map(|c| c.indices.len() / 3).sum();
+            caster(&data).level(4e-3).unwrap().clusters.matching(|_| true).map(|c| c.indices.len() / 3).sum();
         assert!(triangles < 128, "{triangles} of 512 triangles are left");
     }
 }

@@ -8,6 +8,8 @@ use crate::Aabb;
 
 /// The most triangles in a cluster. Smaller ones cull more tightly but make more draws.
 const MAX_TRIANGLES: usize = 128;
+/// Clusters in a group.
+const GROUP: usize = 64;
 /// The size of post-transform cache to order triangles for.
 const VERTEX_CACHE: u32 = 16;
 
@@ -27,6 +29,48 @@ impl Cluster {
     }
 }
 
+/// A mesh's clusters, with boxes round runs of them so that a large mesh is not culled one cluster at a time.
+#[derive(Clone, Debug)]
+pub(crate) struct Clusters {
+    all: Vec<Cluster>,
+    /// Empty if there would be only one.
+    groups: Vec<Aabb>,
+}
+
+impl Clusters {
+    fn new(all: Vec<Cluster>) -> Self {
+        let groups = all.chunks(GROUP).filter(|_| all.len() > GROUP).map(union).collect();
+        Self { all, groups }
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        union(&self.all)
+    }
+
+    /// Those whose boxes pass `test`, which must pass any box that holds one that passes.
+    pub fn matching(&self, test: impl Fn(&Aabb) -> bool + Copy) -> impl Iterator<Item = &Cluster> + Clone {
+        let groups =
+            self.all.chunks(GROUP).enumerate().filter(move |(i, _)| self.groups.get(*i).is_none_or(test));
+        groups.flat_map(|(_, clusters)| clusters).filter(move |cluster| test(&cluster.bounds))
+    }
+
+    /// The same clusters, in an index buffer that has `start` other indices first.
+    pub(super) fn after(mut self, start: u32) -> Self {
+        self.all
+            .iter_mut()
+            .for_each(|cluster| cluster.indices = cluster.indices.start + start..cluster.indices.end + start);
+        self
+    }
+}
+
+fn union(clusters: &[Cluster]) -> Aabb {
+    clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(&cluster.bounds))
+}
+
 fn corners(positions: &[Vec3], triangle: &[u32; 3]) -> [DVec3; 3] {
     triangle.map(|index| positions[index as usize].as_dvec3())
 }
@@ -40,14 +84,14 @@ fn bounds(positions: &[Vec3], indices: &[u32]) -> Aabb {
 }
 
 /// Cuts the indices into clusters as they stand. These are never culled for facing away.
-pub(super) fn in_order(positions: &[Vec3], indices: &[u32]) -> Vec<Cluster> {
+pub(super) fn in_order(positions: &[Vec3], indices: &[u32]) -> Clusters {
     let runs = indices.chunks(3 * MAX_TRIANGLES).zip((0..).step_by(3 * MAX_TRIANGLES));
-    runs.map(|(run, start)| Cluster {
+    let clusters = runs.map(|(run, start)| Cluster {
         indices: start..start + run.len() as u32,
         bounds: bounds(positions, run),
         normals: Aabb::around(DVec3::ZERO, DVec3::ONE),
-    })
-    .collect()
+    });
+    Clusters::new(clusters.collect())
 }
 
 struct Triangle {
@@ -59,9 +103,9 @@ struct Triangle {
 
 /// Reorders triangles into compact clusters, and drops those with no area. With `by_facing`, each cluster
 /// holds triangles that face one of six ways, so that it can be culled from behind.
-pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: bool) -> Vec<Cluster> {
+pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: bool) -> Clusters {
     if indices.is_empty() {
-        return Vec::new();
+        return Clusters::new(Vec::new());
     }
     let ordered = meshopt::optimize_vertex_cache_fifo(indices, positions.len(), VERTEX_CACHE);
     let ordered = ordered.as_chunks::<3>().0;
@@ -95,7 +139,7 @@ pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: boo
             });
         });
     }
-    clusters
+    Clusters::new(clusters)
 }
 
 /// Halves the triangles across their longest axis until each part fits a cluster.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::{
     caster::CasterMesh,
-    cluster::{self, Cluster},
+    cluster::{self, Clusters},
 };
 use crate::{Aabb, Result, error::require};
 
@@ -113,7 +113,7 @@ pub struct Mesh(Arc<Prepared>);
 struct Prepared {
     data: MeshData,
     bounds: Aabb,
-    clusters: Vec<Cluster>,
+    clusters: Clusters,
     caster: CasterMesh,
 }
 
@@ -145,8 +145,8 @@ impl Mesh {
         Ok(Self::assemble(data, clusters, caster))
     }
 
-    fn assemble(data: MeshData, clusters: Vec<Cluster>, caster: CasterMesh) -> Self {
-        let bounds = clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(&cluster.bounds));
+    fn assemble(data: MeshData, clusters: Clusters, caster: CasterMesh) -> Self {
+        let bounds = clusters.bounds();
         Self(Arc::new(Prepared { data, bounds, clusters, caster }))
     }
 
@@ -160,7 +160,7 @@ impl Mesh {
         self.0.bounds
     }
 
-    pub(crate) fn clusters(&self) -> &[Cluster] {
+    pub(crate) fn clusters(&self) -> &Clusters {
         &self.0.clusters
     }
 

@@ -83,7 +83,9 @@ impl Scene {
             (_, material) if placed.instance.sprite || material.sways() => consider(placed.bounds),
             (mesh, _) => {
                 let transform = placed.instance.transform;
-                mesh.clusters().iter().for_each(|cluster| consider(cluster.bounds.transformed(&transform)));
+                let nearer =
+                    mesh.clusters().matching(|bounds| may_be_nearer(&bounds.transformed(&transform)));
+                nearer.for_each(|cluster| consider(cluster.bounds.transformed(&transform)));
             }
         };
         // Deepening the search in stages keeps it from wandering through the distance first.

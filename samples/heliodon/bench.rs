@@ -94,8 +94,10 @@ fn measure(args: &BenchArgs) -> Result<Results> {
     results.mean_ms = sorted.iter().sum::<f64>() * share;
     results.passes.sort_by(|a, b| (a.group, &a.name).cmp(&(b.group, &b.name)));
     results.allocations = session.host.gpu().allocations_made() - allocations;
-    (results.shadow_bytes, results.total_bytes) =
-        (session.show.shadows.bytes(), session.host.gpu().memory_in_use());
+    (results.shadow_bytes, results.total_bytes) = (
+        session.show.shadows.bytes() + session.show.minimap_shadows.bytes(),
+        session.host.gpu().memory_in_use(),
+    );
     session.finish().map(|()| results)
 }
 

@@ -205,6 +205,12 @@ pub struct SharedArgs {
     /// Fill the scene with haze that shows light shafts
     #[arg(long)]
     pub fog: bool,
+    /// Inset a view from above, with cascades of its own
+    #[arg(long)]
+    pub minimap: bool,
+    /// Inset the six faces of a reflection probe, which share the view's cascades
+    #[arg(long)]
+    pub probe: bool,
     /// Which of the file's cameras to use, from 0
     #[arg(long)]
     pub camera: Option<usize>,

@@ -7,6 +7,7 @@ mod export;
 mod file;
 mod framing;
 mod frozen;
+mod insets;
 mod output;
 mod probes;
 mod render;

@@ -62,10 +62,10 @@ impl Session {
             show.stage.seek(seconds, None)?;
         }
         let camera = show.stage.camera(size.x / size.y);
-        let shot = show.shot(camera, show.stage.sun(), self.from_outside.then(|| show.observer(&camera)));
+        let mut shot = show.shot(camera, show.stage.sun(), self.from_outside.then(|| show.observer(&camera)));
         let ((shadows, surfaces), schedule) = self.host.frame(show.stage.scene(), |frame| {
             let target = frame.graph.persistent(&self.target);
-            let shadows = shot.cast(frame, &mut show.shadows)?;
+            let shadows = shot.cast(frame, &mut show.shadows, &mut show.minimap_shadows)?;
             let surfaces = shot.draw(frame, shadows.as_ref(), target)?;
             Ok((shadows, surfaces))
         })?;

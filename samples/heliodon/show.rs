@@ -8,7 +8,7 @@ use heliodon::{
 
 use crate::{
     cli::SharedArgs,
-    frozen,
+    frozen, insets,
     stage::{self, Stage},
 };
 
@@ -18,6 +18,7 @@ const FOG_DEPTH: f64 = 1.0;
 pub struct Show {
     pub stage: Box<dyn Stage>,
     pub shadows: Shadows,
+    pub minimap_shadows: Shadows,
     pub look: Look,
     /// As the user gave them. Those of `shadows` have the stage's distance where these have none.
     settings: ShadowSettings,
@@ -31,6 +32,8 @@ pub struct Look {
     pub shadowed: bool,
     pub contact_shadows: bool,
     pub foggy: bool,
+    pub minimap: bool,
+    pub probe: bool,
 }
 
 impl Show {
@@ -51,12 +54,23 @@ impl Show {
             shadowed: !args.shadows.no_shadows,
             contact_shadows: args.shadows.contact_shadows,
             foggy: args.fog,
+            minimap: args.minimap,
+            probe: args.probe,
         };
         Self::new(stage, look, settings)
     }
 
     pub fn new(stage: Box<dyn Stage>, look: Look, settings: ShadowSettings) -> Result<Self> {
-        Ok(Self { shadows: Shadows::new(for_stage(&settings, &*stage))?, stage, look, settings })
+        // A map looks straight down, so one small cascade holds all of it.
+        let minimap_shadows =
+            Shadows::new(ShadowSettings { cascades: 1, resolution: 512, ..ShadowSettings::default() })?;
+        Ok(Self {
+            shadows: Shadows::new(for_stage(&settings, &*stage))?,
+            minimap_shadows,
+            stage,
+            look,
+            settings,
+        })
     }
 
     pub fn settings(&self) -> &ShadowSettings {
@@ -79,9 +93,19 @@ impl Show {
             samples: self.look.samples,
             contact_shadows: self.look.contact_shadows,
             fog: self.look.foggy.then(|| self.stage.fog().or_else(|| self.fog())).flatten(),
+            has_secondary_views: self.look.probe,
             ..View::new(camera, sun)
         };
-        Shot { view, observer, shadowed: self.look.shadowed }
+        let minimap = self.look.minimap.then(|| {
+            let bounds = self.stage.scene().bounds();
+            insets::minimap_view(&view, &bounds, self.reach(&bounds) / 4.0)
+        });
+        Shot {
+            view,
+            observer,
+            shadowed: self.look.shadowed,
+            minimap: minimap.flatten().map(|view| (view, None)),
+        }
     }
 
     /// A camera that sees as much of `camera`'s frustum as has shadows.
@@ -89,16 +113,15 @@ impl Show {
         frozen::observer(camera, &self.stage.scene().bounds(), self.shadows.settings().distance)
     }
 
+    /// About how far can be seen.
+    fn reach(&self, scene: &Aabb) -> f64 {
+        self.shadows.settings().distance.unwrap_or(f64::INFINITY).min(2.0 * scene.size().length())
+    }
+
     /// Fills the scene's box, and a little of the air above it.
     fn fog(&self) -> Option<Fog> {
         let bounds = self.stage.scene().bounds();
-        let reach = self
-            .shadows
-            .settings()
-            .distance
-            .unwrap_or(f64::INFINITY)
-            .min(2.0 * bounds.size().length())
-            .min(8.0 * bounds.size().y);
+        let reach = self.reach(&bounds).min(8.0 * bounds.size().y);
         let bounds = Aabb { max: bounds.max + DVec3::Y * 0.25 * bounds.size().y, ..bounds };
         (bounds.is_finite() && reach > 0.0).then_some(Fog { bounds, density: FOG_DEPTH / reach })
     }
@@ -116,11 +139,23 @@ pub struct Shot {
     /// Takes the picture in that view's place.
     observer: Option<Camera>,
     shadowed: bool,
+    minimap: Option<(View, Option<ShadowMap>)>,
 }
 
 impl Shot {
-    pub fn cast(&self, frame: &mut Frame, shadows: &mut Shadows) -> heliodon::Result<Option<ShadowMap>> {
-        if self.shadowed { frame.cast(shadows, &self.view) } else { Ok(None) }
+    pub fn cast(
+        &mut self,
+        frame: &mut Frame,
+        shadows: &mut Shadows,
+        minimap_shadows: &mut Shadows,
+    ) -> heliodon::Result<Option<ShadowMap>> {
+        if !self.shadowed {
+            return Ok(None);
+        }
+        if let Some((view, map)) = &mut self.minimap {
+            *map = frame.cast(minimap_shadows, view)?;
+        }
+        frame.cast(shadows, &self.view)
     }
 
     pub fn draw(
@@ -133,6 +168,12 @@ impl Shot {
         let drawn = frame.draw(shadows, &View { camera, ..self.view.clone() }, target)?;
         if let Some((observer, shadows)) = self.observer.zip(shadows) {
             frozen::outline(&mut frame.graph, shadows, &observer, target);
+        }
+        if self.view.has_secondary_views {
+            insets::probe(frame, shadows, &self.view, target)?;
+        }
+        if let Some((view, map)) = &self.minimap {
+            insets::minimap(frame, map.as_ref(), view, target)?;
         }
         Ok(drawn.counts)
     }

@@ -14,7 +14,8 @@ HeliodonSample sunAt(Surface s) {
     bool turnedAway = facing < -TERMINATOR || max(facing, dot(s.normal, view.toSun)) <= 0.0;
     HeliodonSample sun = HeliodonSample(vec3(1.0), -1, vec2(0.0));
     if (SHADOWED && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
-        sun = heliodonSample(s.position, s.faceNormal, s.slack);
+        // The rasteriser snaps vertices to 1/256 of a pixel, which matters where texels are far finer than pixels.
+        sun = heliodonSample(s.position, s.faceNormal, s.slack + pixelSizeAt(s.position) / 128.0);
     }
     if (turnedAway) sun.light = vec3(0.0);
     return sun;

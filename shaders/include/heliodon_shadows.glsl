@@ -191,6 +191,8 @@ vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoot
     vec2 slope = plane.xy * (plane.z < 0.0 ? liftDepth : -liftDepth);
     HeliodonReceiver r = HeliodonReceiver(cascade, at.xy + c.center, depth, slope, liftDepth);
 
+    // With no view depth to go by, take the middle of the cascade's range.
+    if (HELIODON_ANYWHERE) smoothRadius = 0.5 * (c.smoothRadius.x + c.smoothRadius.y);
     float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
               : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius)
                                                    : heliodonBilinear(r, vec2(0.0));

@@ -148,12 +148,12 @@ impl Viewer {
     }
 
     fn present(&mut self, size: UVec2) -> Result<()> {
-        let shot = self.state.advance(f64::from(size.x) / f64::from(size.y))?;
+        let mut shot = self.state.advance(f64::from(size.x) / f64::from(size.y))?;
         let (show, display) = (&mut self.state.show, shot.view.display);
         let screenshot = self.state.wants_screenshot.then(|| self.presenter.host().target(size, display));
         let screenshot = screenshot.transpose()?;
         let presented = self.presenter.present(show.stage.scene(), size, |frame, window| {
-            let shadows = shot.cast(frame, &mut show.shadows)?;
+            let shadows = shot.cast(frame, &mut show.shadows, &mut show.minimap_shadows)?;
             if let Some(image) = &screenshot {
                 let image = frame.graph.persistent(image);
                 shot.draw(frame, shadows.as_ref(), image)?;

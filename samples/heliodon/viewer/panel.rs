@@ -61,6 +61,10 @@ fn picture(ui: &mut Ui, state: &mut State) {
         ui.checkbox(&mut look.shadowed, "shadows");
         ui.checkbox(&mut look.contact_shadows, "contact shadows");
         ui.checkbox(&mut look.foggy, "fog");
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut look.minimap, "minimap");
+        ui.checkbox(&mut look.probe, "probe");
         ui.checkbox(&mut state.vsync, "vsync");
     });
     ui.horizontal(|ui| {
