@@ -20,7 +20,7 @@ use super::{
 };
 
 /// The pond's place, in the middle of the opening view.
-pub const CLEARING: Aabb = Aabb { min: dvec3(-5.0, 0.0, -3.5), max: dvec3(5.0, 0.0, 3.5) };
+const CLEARING: Aabb = Aabb { min: dvec3(-5.0, 0.0, -3.5), max: dvec3(5.0, 0.0, 3.5) };
 
 /// The floor has this many lots on each side of its centre. The middle four make one green.
 const LOTS: i32 = 5;
