@@ -1,7 +1,7 @@
 //! A plan in the form that `shaders/include/heliodon_shadows.glsl` reads.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec2, DVec3, Vec2, Vec4};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::{
     Cascade, Filter, MAX_CASCADES, Plan,
@@ -12,6 +12,8 @@ use super::{
 const DEPTH_STEPS: f64 = 1.0;
 /// How far the receiver's plane is lifted along its normal, in texels, over what simplified casters need.
 const LIFT_TEXELS: f64 = 0.1;
+/// In a crease between two lit faces, one may rise this steeply toward the sun and not shade the other.
+const CREASE_SLOPE: f64 = 1.0;
 /// The smooth filter's radius in texels, at the far end of a cascade.
 const SMOOTH_RADIUS: f64 = 3.0;
 
@@ -19,7 +21,8 @@ const SMOOTH_RADIUS: f64 = 3.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ShadowUniforms {
-    pub(crate) view_axis: Vec4,
+    pub(crate) view_axis: Vec3,
+    pub(crate) crease_slope: f32,
     pub(crate) cascade_count: u32,
     pub(crate) resolution: f32,
     pub(crate) strength: f32,
@@ -61,7 +64,8 @@ impl Plan {
     pub fn uniforms(&self, origin: DVec3) -> ShadowUniforms {
         let depth = self.camera.beyond(0.0);
         let mut uniforms = ShadowUniforms {
-            view_axis: depth.normal.as_vec3().extend(0.0),
+            view_axis: depth.normal.as_vec3(),
+            crease_slope: (CREASE_SLOPE * self.settings.normal_bias) as f32,
             cascade_count: self.cascades.len() as u32,
             resolution: self.settings.resolution as f32,
             strength: self.settings.strength as f32,

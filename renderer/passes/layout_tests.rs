@@ -81,8 +81,8 @@ fn host_and_shader_structs_agree() {
     assert_layout!(block(shaders::DEPTH_EXPORT_FRAG, 0, 0), ExportUniforms: host_from_pixel empty_depth);
 
     let shadows = block(shaders::LIGHTING_FRAG, 0, 1);
-    assert_layout!(shadows, ShadowUniforms: view_axis cascade_count resolution strength sun_spread cascades usable_tiles changed_tiles);
-    let cascade = shadows.element_of_member(5);
+    assert_layout!(shadows, ShadowUniforms: view_axis crease_slope cascade_count resolution strength sun_spread cascades usable_tiles changed_tiles);
+    let cascade = shadows.element_of_member(6);
     assert_layout!(cascade, CascadeUniforms:
         texel_from_position far blend_rate edge center edge_rate lift texel_size depth_range depth_bias smooth_radius
         near penumbra);

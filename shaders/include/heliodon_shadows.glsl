@@ -48,7 +48,8 @@ struct HeliodonCascade {
 };
 
 layout(set = HELIODON_SET, binding = HELIODON_BINDING, std140) uniform HeliodonShadows {
-    vec4 viewAxis;
+    vec3 viewAxis;
+    float creaseSlope;         // how steeply a surface beside a receiver may rise toward the sun and not shade it
     uint cascadeCount;
     float resolution;
     float strength;
@@ -69,6 +70,7 @@ struct HeliodonReceiver {
     vec2 texel;      // its place in the layer
     float depth;     // with the bias taken off
     vec2 slope;      // its plane's change in depth for each texel
+    vec2 crease;     // the same for `creaseSlope`
     float liftDepth; // the depth that a lift of one world unit takes off
 };
 
@@ -77,10 +79,10 @@ const float HELIODON_LEAST_FACING = 0.03;
 // Far from the receiver its plane says less about its surface, so wide kernels lift it by this much of their reach.
 const float HELIODON_KERNEL_LIFT = 0.3;
 
-// The receiver's plane at the centres of texels `dx` and `dy` away. Only a slope toward the sun counts: on the
-// other side the surface may turn up into a wall.
+// The depths that casters must beat at the centres of texels `dx` and `dy` away: the receiver's plane, or a cone
+// round it where that is nearer the sun, since beside a crease the surface leaves the plane.
 vec4 heliodonPlane(HeliodonReceiver r, vec4 dx, vec4 dy) {
-    return r.depth + min(dx * r.slope.x + dy * r.slope.y, 0.0);
+    return r.depth + min(dx * r.slope.x + dy * r.slope.y, -abs(dx) * r.crease.x - abs(dy) * r.crease.y);
 }
 
 // 1 for each lit texel of the 2×2 round a corner of the grid, in the order of textureGather.
@@ -189,7 +191,8 @@ vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoot
     float liftDepth = 1.0 / max(abs(plane.z), HELIODON_LEAST_FACING * c.depthRange);
     float depth = min(at.z, 1.0) - c.depthBias - (c.lift + slack) * liftDepth;
     vec2 slope = plane.xy * (plane.z < 0.0 ? liftDepth : -liftDepth);
-    HeliodonReceiver r = HeliodonReceiver(cascade, at.xy + c.center, depth, slope, liftDepth);
+    vec2 crease = c.texelSize * (heliodon.creaseSlope / c.depthRange);
+    HeliodonReceiver r = HeliodonReceiver(cascade, at.xy + c.center, depth, slope, crease, liftDepth);
 
     // With no view depth to go by, take the middle of the cascade's range.
     if (HELIODON_ANYWHERE) smoothRadius = 0.5 * (c.smoothRadius.x + c.smoothRadius.y);
@@ -224,7 +227,7 @@ struct HeliodonSample {
 // range and window, less toward their ends. So one loop selects, blends, falls through and fades out.
 HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
     HeliodonSample result = HeliodonSample(vec3(1.0), -1, vec2(0.0));
-    float viewDepth = dot(heliodon.viewAxis.xyz, position), left = 1.0, most = 0.0;
+    float viewDepth = dot(heliodon.viewAxis, position), left = 1.0, most = 0.0;
     float smoothRadius = HELIODON_FILTER == HELIODON_SMOOTH && !HELIODON_ANYWHERE ? heliodonSmoothRadius(viewDepth) : 0.0;
     // The test comes last because lavapipe runs on past a `break` with no lane active, and can crash there.
     uint i = 0;

@@ -19,7 +19,7 @@ use crate::shapes::*;
 /// With maps of 512², this has the default settings' ratio of texels to pixels at 1280×720.
 const SIZE: UVec2 = UVec2::new(320, 180);
 /// The pixels that may be wrong away from any true edge: those in creases and gaps finer than a texel.
-const STRAY_PERCENT: f64 = 0.1;
+const STRAY_PERCENT: f64 = 0.04;
 /// How many cascades a [close-up](Rig::close_up) has.
 pub const CASCADES: usize = 4;
 
