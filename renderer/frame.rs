@@ -109,6 +109,7 @@ impl<'a> Frame<'a> {
         input: &PlanInput,
         draw: impl FnMut(&CasterBatch) + 'a,
     ) -> Result<ShadowMap> {
+        require!(input.translucent.is_none(), "plan input", "only a scene can cast into the tint map");
         shadows.update(
             self.executor,
             &mut self.graph,
@@ -242,15 +243,17 @@ impl<'a> Frame<'a> {
             ours.size,
             theirs.size
         );
+        host.validate()?;
         composite::export_depth(&mut self.graph, drawn.depth, &drawn.camera, host);
         Ok(())
     }
 
     /// Fills `target` with the sun's visibility at each pixel of a host's depth buffer: in red, or for coloured
     /// shadows in red, green and blue. `normals`, if given, are the triangles' own, signed and in world space.
+    /// With no shadows, it fills the target with ones.
     pub fn mask(
         &mut self,
-        shadows: &ShadowMap,
+        shadows: Option<&ShadowMap>,
         depth: &HostDepth,
         normals: Option<ImageHandle>,
         target: ImageHandle,
@@ -258,6 +261,11 @@ impl<'a> Frame<'a> {
         let size = depth.image.desc().size;
         let matched = normals.iter().chain([&target]).all(|image| image.desc().size == size);
         require!(matched, "shadow mask", "the depth buffer, the normals and the target must have one size");
+        depth.validate()?;
+        let Some(shadows) = shadows else {
+            self.graph.pass("shadows", "mask").color(target, Load::Clear([1.0; 4])).record(|_| Ok(()));
+            return Ok(());
+        };
         let eye = shadows.plan.camera.eye();
         let (inputs, variant) = self.shadow_inputs(Some(shadows), eye);
         let source = MaskSource {

@@ -114,10 +114,7 @@ pub unsafe extern "C" fn heliodon_frame_cast_with(
             // SAFETY: the host gave this function and pointer for the purpose.
             unsafe { draw(user, &batch) };
         };
-        let cast = |input: &PlanInput| {
-            require!(input.translucent.is_none(), "plan input", "only a scene can cast into the tint map");
-            frame.cast_with(shadows, input, draw)
-        };
+        let cast = |input: &PlanInput| frame.cast_with(shadows, input, draw);
         // SAFETY: the module's contract.
         Ok(maps.add(unsafe { with_input(input, cast) }?))
     })
@@ -178,13 +175,7 @@ pub extern "C" fn heliodon_frame_mask(
         let depth = host_depth(*images.get(depth, "depth buffer")?, needed(camera, "camera")?);
         let (normals, target) =
             (images.optional(normals, "normals")?.copied(), *images.get(target, "target")?);
-        match maps.optional(map, "shadow map")? {
-            Some(map) => frame.mask(map, &depth, normals, target)?,
-            None => {
-                frame.graph.pass("shadows", "mask").color(target, Load::Clear([1.0; 4])).record(|_| Ok(()))
-            }
-        }
-        Ok(())
+        frame.mask(maps.optional(map, "shadow map")?, &depth, normals, target)
     })
 }
 

@@ -49,7 +49,7 @@ impl Type {
 }
 
 fn block(shader: Shader, set: u32, binding: u32) -> Type {
-    let module = rspirv::dr::load_bytes(shader.spirv.to_vec()).unwrap();
+    let module = rspirv::dr::load_bytes(shader.spirv).unwrap();
     let has = |id: u32, decoration, value| {
         let operands = [Operand::IdRef(id), Operand::Decoration(decoration), Operand::LiteralBit32(value)];
         module.annotations.iter().any(|it| it.operands == operands)

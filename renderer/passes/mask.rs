@@ -10,7 +10,7 @@ use super::{
     view::{ShadowInputs, ndc_from_pixel},
 };
 use crate::{
-    ClipConventions,
+    Camera, ClipConventions, Result,
     graph::{Binding, Graph, ImageHandle, Load, PipelineDesc, Sampler},
 };
 
@@ -28,6 +28,10 @@ pub struct HostDepth {
 }
 
 impl HostDepth {
+    pub(crate) fn validate(&self) -> Result<()> {
+        Camera::from_matrices(self.view_from_world, self.clip_from_view, self.conventions).map(drop)
+    }
+
     /// From positions relative to `origin` to Vulkan's clip space.
     pub(super) fn clip_from_position(&self, origin: DVec3) -> DMat4 {
         let flip = DMat4::from_scale(DVec3::new(1.0, if self.conventions.y_up { -1.0 } else { 1.0 }, 1.0));

@@ -109,7 +109,7 @@ impl Shadows {
             maps => maps.insert(Maps::new(executor.gpu(), &settings)?),
         };
         let needs_pool = settings.cache && !input.entities.is_empty();
-        maps.provide(executor.gpu(), &settings, needs_pool, scene.is_some() && input.translucent.is_some())?;
+        maps.provide(executor.gpu(), &settings, needs_pool, input.translucent.is_some())?;
 
         let mut state = self.state.clone();
         if maps.are_new() {

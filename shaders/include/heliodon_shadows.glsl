@@ -55,7 +55,7 @@ layout(set = HELIODON_SET, binding = HELIODON_BINDING, std140) uniform HeliodonS
     float strength;
     float sunSpread;           // the tangent of the sun's angular radius
     HeliodonCascade cascades[8];
-    uvec4 usableTiles[64];     // 32×32 bits for each window
+    uvec4 usableTiles[64];     // 32 by 32 bits for each window
     uvec4 changedTiles[64];
 } heliodon;
 
@@ -85,7 +85,7 @@ vec4 heliodonPlane(HeliodonReceiver r, vec4 dx, vec4 dy) {
     return r.depth + min(dx * r.slope.x + dy * r.slope.y, -abs(dx) * r.crease.x - abs(dy) * r.crease.y);
 }
 
-// 1 for each lit texel of the 2×2 round a corner of the grid, in the order of textureGather.
+// 1 for each lit texel of the four round a corner of the grid, in the order of textureGather.
 vec4 heliodonQuad(HeliodonReceiver r, vec2 corner) {
     vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
     vec2 d = corner - r.texel;

@@ -158,7 +158,7 @@ impl Rig {
             let (depth, target) = (shot.depth(import(frame, depth)), import(frame, &mask));
             let normals = normals.map(|image| import(frame, image));
             let map = frame.cast(&mut shadows(), view)?.unwrap();
-            frame.mask(&map, &depth, normals, target)
+            frame.mask(Some(&map), &depth, normals, target)
         });
         mask.read().unwrap()
     }

@@ -101,9 +101,9 @@ impl SunShadows {
         unsafe {
             let mut frame = self.renderer.begin(&self.casters)?;
             let (image, mask) = (frame.graph.import("depth", depth), frame.graph.import("mask", mask));
-            let map = frame.cast(&mut self.shadows, &view)?.ok_or("the sun is down")?;
+            let map = frame.cast(&mut self.shadows, &view)?;
             frame.mask(
-                &map,
+                map.as_ref(),
                 &HostDepth { image, view_from_world, clip_from_view, conventions },
                 None,
                 mask,
