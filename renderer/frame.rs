@@ -123,10 +123,10 @@ impl<'a> Frame<'a> {
     /// secondary view, which takes the finest up-to-date cascade that holds each point.
     pub fn draw(&mut self, shadows: Option<&ShadowMap>, view: &View, target: ImageHandle) -> Result<Drawn> {
         let scene = self.assets.scene;
-        let mut view = view.translated(scene.origin())?;
+        let (given, mut view) = (view.camera, view.translated(scene.origin())?);
         let desc = target.desc();
         require!(desc.samples == 1, "target", "it has {} samples; set the view's instead", desc.samples);
-        let secondary = shadows.is_some_and(|map| map.plan.camera != view.camera);
+        let secondary = shadows.is_some_and(|map| map.plan.camera != given.translated(map.origin));
         if view.display == Display::Shadow {
             view = View { fog: None, samples: 1, tone_map: false, ..view };
         }
@@ -170,10 +170,13 @@ impl<'a> Frame<'a> {
                 ("view", camera.planes().into(), None, Rect::of_size(size), secondary, reflection)
             }
             Role::Reflection(mirror) => {
-                ("mirror", mirror.planes(&camera, size), Some(mirror.plane), mirror.pixels, true, None)
+                ("mirror", mirror.planes(&camera, size), Some(mirror.clip), mirror.pixels, true, None)
             }
         };
-        let (shadows, variant) = self.shadow_inputs(shadows, camera.eye());
+        let (shadows, variant) = self.shadow_inputs(
+            shadows,
+            camera.eye() + shadows.map_or(DVec3::ZERO, |map| map.origin - scene.origin()),
+        );
         let mut inputs = ViewInputs {
             uniforms: ViewUniforms::new(&camera, clip, size, &view.sun, view.up),
             variant: ViewVariant {
@@ -223,8 +226,17 @@ impl<'a> Frame<'a> {
 
     /// Copies a drawn picture into part of `target`, for a split screen or a minimap. `load` is what the rest of
     /// the target holds.
-    pub fn inset(&mut self, picture: ImageHandle, target: ImageHandle, corner: UVec2, load: Load) {
+    pub fn inset(
+        &mut self,
+        picture: ImageHandle,
+        target: ImageHandle,
+        corner: UVec2,
+        load: Load,
+    ) -> Result<()> {
+        let samples = picture.desc().samples;
+        require!(samples == 1, "inset", "the picture has {samples} samples, not one");
         composite::inset(&mut self.graph, picture, target, corner, load);
+        Ok(())
     }
 
     /// Writes a drawn view's depth into a host's depth buffer of the same size, as the host's projection has it.
@@ -259,8 +271,15 @@ impl<'a> Frame<'a> {
         target: ImageHandle,
     ) -> Result<()> {
         let size = depth.image.desc().size;
-        let matched = normals.iter().chain([&target]).all(|image| image.desc().size == size);
-        require!(matched, "shadow mask", "the depth buffer, the normals and the target must have one size");
+        let matched = normals
+            .iter()
+            .chain([&depth.image, &target])
+            .all(|image| (image.desc().size, image.desc().samples) == (size, 1));
+        require!(
+            matched,
+            "shadow mask",
+            "the depth buffer, the normals and the target must have one size and one sample"
+        );
         depth.validate()?;
         let Some(shadows) = shadows else {
             self.graph.pass("shadows", "mask").color(target, Load::Clear([1.0; 4])).record(|_| Ok(()));

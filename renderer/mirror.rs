@@ -11,7 +11,9 @@ use crate::{
 
 /// The plane of the nearest mirror in sight, and the pixels that mirrors in that plane may cover.
 pub(crate) struct Mirror {
-    pub plane: Plane,
+    plane: Plane,
+    /// Just in front of it, so that neither the mirror nor the floor that it lies on hides the reflection.
+    pub clip: Plane,
     pub pixels: Rect,
 }
 
@@ -19,6 +21,11 @@ fn plane_of(scene: &Scene, placed: &Placed) -> Option<Plane> {
     let transform = placed.instance.transform;
     let normal = (transform.matrix3.inverse().transpose() * DVec3::Y).try_normalize()?;
     Some(Plane::through(transform.transform_point3(scene.parts(&placed.instance).0.bounds().max), normal))
+}
+
+/// How far from a plane a mirror may be and still lie in it.
+fn tolerance(placed: &Placed) -> f64 {
+    1e-4 * placed.bounds.size().length()
 }
 
 impl Mirror {
@@ -29,10 +36,14 @@ impl Mirror {
         };
         let in_sight = scene.mirrors().filter_map(|placed| {
             let (depth, _) = camera.visible_part(&placed.bounds).span(&camera.beyond(0.0))?;
-            Some((depth, plane_of(scene, placed).filter(faces_eye)?))
+            Some((depth, plane_of(scene, placed).filter(faces_eye)?, placed))
         });
-        let (_, plane) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let mirror = Self { plane, pixels: Rect::default() };
+        let (_, plane, nearest) = in_sight.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let mirror = Self {
+            plane,
+            clip: Plane { offset: plane.offset - 2.0 * tolerance(nearest), ..plane },
+            pixels: Rect::default(),
+        };
 
         let pixel_from_position = ndc_from_pixel(size).inverse() * clip_from_position(camera, None);
         let parts: Vec<_> = scene
@@ -49,11 +60,10 @@ impl Mirror {
 
     /// Whether an instance is a mirror in this plane.
     pub fn holds(&self, scene: &Scene, placed: &Placed) -> bool {
-        let tolerance = 1e-3 * placed.bounds.size().length();
         let same = |plane: Plane| {
             let center = placed.bounds.center();
             plane.normal.dot(self.plane.normal) > 0.9999
-                && (plane.distance(center) - self.plane.distance(center)).abs() <= tolerance
+                && (plane.distance(center) - self.plane.distance(center)).abs() <= tolerance(placed)
         };
         scene.parts(&placed.instance).1.mirror > 0.0 && plane_of(scene, placed).is_some_and(same)
     }
@@ -75,6 +85,6 @@ impl Mirror {
         };
         (cropped.lens.top_left, cropped.lens.bottom_right) =
             (corner(self.pixels.min), corner(self.pixels.max));
-        cropped.planes().into_iter().chain([self.plane]).collect()
+        cropped.planes().into_iter().chain([self.clip]).collect()
     }
 }

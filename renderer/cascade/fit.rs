@@ -106,7 +106,9 @@ fn perspective(
         let slice = slices[i];
         // Entities' shadows must not end early at the edge of their last cascade.
         let coverage = match slices.get(i + 1) {
-            Some(next) if i + 1 != input.entity_cascades(settings) || input.entities.is_empty() => {
+            Some(next)
+                if i + 1 != input.entity_cascades(settings) || input.all_entities().next().is_none() =>
+            {
                 (1.1 * slice.far / next.far).max(LEAST_COVERAGE)
             }
             _ => 1.0,

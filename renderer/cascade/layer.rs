@@ -93,25 +93,24 @@ impl Layer {
         *self.grid.insert(grid)
     }
 
-    /// Lists the work that brings a cascade's needed tiles up to date, with the entities that `matters` picks.
+    /// Lists the work that brings a cascade's needed tiles up to date, with the entities for which
+    /// `reaches` gives a footprint in the window.
     pub fn refresh(
         &mut self,
         cascade: &mut Cascade,
         settings: &ShadowSettings,
         (opaque, translucent): (&[EntityBounds], Option<&[EntityBounds]>),
-        matters: impl Fn(&EntityBounds, &Rect) -> bool,
+        reaches: impl Fn(&EntityBounds) -> Option<Rect>,
         free: &mut Vec<Slot>,
     ) {
-        let (window_from_world, wrap) = (cascade.grid.window_from_world(), cascade.grid.wrap());
+        let wrap = cascade.grid.wrap();
         let stamps = |entities: &[EntityBounds]| -> Vec<Stamp> {
-            let placed = entities
-                .iter()
-                .enumerate()
-                .map(|(i, entity)| (i, entity, footprint(&entity.bounds, &window_from_world)));
             let hash =
                 |entity: &EntityBounds| BuildHasherDefault::<DefaultHasher>::new().hash_one(entity.revision);
-            let placed = placed.filter(|(_, entity, footprint)| matters(entity, footprint));
-            placed.map(|(index, entity, footprint)| Stamp { index, hash: hash(entity), footprint }).collect()
+            let stamp = |(index, entity)| {
+                reaches(entity).map(|footprint| Stamp { index, hash: hash(entity), footprint })
+            };
+            entities.iter().enumerate().filter_map(stamp).collect()
         };
         let with_entities = |mut regions: Vec<Region>, stamps: &[Stamp]| {
             for region in &mut regions {

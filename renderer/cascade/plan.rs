@@ -81,12 +81,15 @@ impl PlanInput<'_> {
         require!(self.to_sun.try_normalize().is_some(), "sun direction", "{} has no direction", self.to_sun);
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         require!(!self.nearest_receiver.is_nan(), "nearest receiver", "it is NaN");
-        let entities =
-            self.entities.iter().chain(self.translucent.unwrap_or_default()).map(|entity| &entity.bounds);
+        let entities = self.all_entities().map(|entity| &entity.bounds);
         for bounds in [&self.receivers, &self.casters].into_iter().chain(self.also_needed).chain(entities) {
             require!(bounds.is_finite() || *bounds == Aabb::EMPTY, "bounds", "{bounds:?} is not finite");
         }
         Ok(())
+    }
+
+    pub(super) fn all_entities(&self) -> impl Iterator<Item = &EntityBounds> {
+        self.entities.iter().chain(self.translucent.unwrap_or_default())
     }
 
     pub(super) fn entity_cascades(&self, settings: &ShadowSettings) -> usize {

@@ -6,6 +6,7 @@ use super::{
     Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
     cache::Slot,
     fit::{self, Fit},
+    grid::footprint,
     layer::{Aim, Layer},
     schedule::{self, Turn},
     splits::{Slice, Splitter},
@@ -13,7 +14,7 @@ use super::{
     tiles::{Rect, TILES, TileSet},
 };
 use crate::{
-    Aabb, Camera, Result,
+    Aabb, Camera, Projection, Result,
     error::require,
     geometry::{Convex, Plane},
 };
@@ -152,10 +153,14 @@ impl Planner {
         let may_rescale = || frame.unserved.is_empty() || frame.cut || std::mem::take(&mut frame.may_rescale);
         let grid = layer.aim(aim, may_rescale, free_slots);
 
-        let mut entities = input.entities.iter().chain(input.translucent.unwrap_or_default());
-        let windy = (i == 0 || slice.near < settings.wind_distance)
-            && entities.any(|entity| entity.reach == EntityReach::Wind);
-        let windy = windy && settings.wind_distance > 0.0;
+        // Under an orthographic lens everything in view is equally near.
+        let near = match input.camera.lens.projection {
+            Projection::Perspective => i == 0 || slice.near < settings.wind_distance,
+            Projection::Orthographic => i < input.entity_cascades(settings),
+        };
+        let windy = near
+            && settings.wind_distance > 0.0
+            && input.all_entities().any(|entity| entity.reach == EntityReach::Wind);
         if std::mem::replace(&mut layer.windy, windy) != windy || !settings.cache {
             layer.forget(TileSet::ALL, free_slots);
         }
@@ -195,16 +200,20 @@ impl Planner {
             needed: if settings.cache || needed.is_empty() { needed } else { TileSet::ALL },
             changed: TileSet::default(),
         };
-        let matters = |entity: &EntityBounds, footprint: &Rect| {
+        let window_from_world = grid.window_from_world();
+        let reaches = |entity: &EntityBounds| {
             let casts_here = match entity.reach {
                 EntityReach::Near => i < input.entity_cascades(settings),
                 EntityReach::All => true,
                 EntityReach::Wind => windy,
             };
-            casts_here
-                && readers.iter().any(|reader| reader.is_shaded_by(&entity.bounds.grown(reach), footprint))
+            let tiles = casts_here.then(|| footprint(&entity.bounds, &window_from_world))?;
+            readers
+                .iter()
+                .any(|reader| reader.is_shaded_by(&entity.bounds.grown(reach), &tiles))
+                .then_some(tiles)
         };
-        layer.refresh(&mut cascade, settings, (input.entities, input.translucent), matters, free_slots);
+        layer.refresh(&mut cascade, settings, (input.entities, input.translucent), reaches, free_slots);
 
         let core = grid.sides(margin + cascade.edge_blend);
         let missed = frame.unserved.drain(..).filter(|_| !fit.covers).flat_map(|volume| volume.without(core));

@@ -36,6 +36,7 @@ pub(super) struct Splitter {
     nearest: f64,
     distance: f64,
     mismatched_for: u32,
+    too_far_for: u32,
 }
 
 impl Splitter {
@@ -87,10 +88,18 @@ impl Splitter {
         let farthest = (input.receivers.max - eye).max(eye - input.receivers.min).length();
         let mut wanted = farthest.min(lens.far).max(lens.near) / (1.0 - FADE);
         if settings.distance.is_none() || !wanted.is_finite() {
-            // In a world that runs to the horizon, the near plane and the nearest receiver tell its scale.
-            wanted = wanted.min((4000.0 * lens.near).max(32.0 * nearest.unwrap_or(self.nearest)));
+            // In a world that runs to the horizon, these tell its scale.
+            let height = if input.receivers.is_empty() {
+                0.0
+            } else {
+                input.receivers.extent_along(input.up.normalize())
+            };
+            wanted = wanted
+                .min((4000.0 * lens.near).max(32.0 * nearest.unwrap_or(self.nearest)).max(16.0 * height));
         }
-        if !(wanted..wanted * 2.0).contains(&self.distance) {
+        // Something that passes close by must not make distant shadows blink.
+        self.too_far_for = if self.distance < 2.0 * wanted { 0 } else { self.too_far_for + 1 };
+        if self.distance < wanted || self.too_far_for > PATIENCE {
             self.distance = wanted * 1.1;
         }
         self.distance.min(settings.distance.unwrap_or(f64::INFINITY))

@@ -133,6 +133,12 @@ fn check_support(gpu: &Gpu, name: &str, info: &vk::ImageCreateInfo) -> Result<()
         Ok(limits) if !samples.as_raw().is_power_of_two() || !limits.sample_counts.contains(samples) => {
             format!("it doesn't support {} samples", samples.as_raw())
         }
+        Ok(limits)
+            if !(1..=limits.max_mip_levels.min(extent.width.max(extent.height).ilog2() + 1))
+                .contains(&info.mip_levels) =>
+        {
+            format!("it can't have {} mipmap levels", info.mip_levels)
+        }
         Ok(_) => return Ok(()),
     };
     Err(Error::Unsupported(format!("the device can't make the image \"{name}\": {why}")))

@@ -20,7 +20,7 @@ pub use commands::Commands;
 pub use compile::Schedule;
 use compile::{Lifetime, Pass, Resource, State, Use};
 pub(crate) use executor::{Executor, Receipt};
-use resource::Backing;
+use resource::{Backing, GraphId};
 pub use resource::{BufferHandle, ExternalImage, ImageHandle, PersistentImage};
 pub use timer::PassTime;
 
@@ -53,6 +53,7 @@ struct Targets {
 /// One frame's passes and resources.
 #[derive(Default)]
 pub struct Graph<'a> {
+    id: GraphId,
     resources: Vec<Resource>,
     backings: Vec<Backing>,
     passes: Vec<Pass>,
@@ -68,7 +69,7 @@ impl<'a> Graph<'a> {
             vec![State::default(); desc.layers as usize],
             Backing::Pending(desc),
         );
-        ImageHandle { index, first_layer: 0, desc }
+        ImageHandle { graph: self.id, index, first_layer: 0, desc }
     }
 
     /// An image as the last submitted frame left it.
@@ -83,7 +84,7 @@ impl<'a> Graph<'a> {
                 Backing::Owned(image.clone()),
             )
         });
-        ImageHandle { index, first_layer: 0, desc: image.desc() }
+        ImageHandle { graph: self.id, index, first_layer: 0, desc: image.desc() }
     }
 
     /// An image of the host's. The graph waits for all earlier work on it, and later work needs no barrier.
@@ -94,22 +95,20 @@ impl<'a> Graph<'a> {
         let lifetime = Lifetime::Imported(Access::External(image.layout_after));
         let states = vec![State::after(Access::External(image.layout_before))];
         let index = self.add(name, lifetime, states, Backing::External(image));
-        ImageHandle { index, first_layer: 0, desc: ImageDesc::new(image.size, image.format) }
+        ImageHandle { graph: self.id, index, first_layer: 0, desc: ImageDesc::new(image.size, image.format) }
     }
 
     /// Stands for any buffers that are used as `outside` before and after this frame.
     pub fn import_buffers(&mut self, name: &str, outside: Access) -> BufferHandle {
-        BufferHandle(self.add(
-            name,
-            Lifetime::Imported(outside),
-            vec![State::after(outside)],
-            Backing::Buffer,
-        ))
+        BufferHandle(
+            self.id,
+            self.add(name, Lifetime::Imported(outside), vec![State::after(outside)], Backing::Buffer),
+        )
     }
 
     /// The persistent image that a handle names, if it names one.
     pub fn persistent_image(&self, image: ImageHandle) -> Option<&PersistentImage> {
-        match self.backings.get(image.index)? {
+        match self.backings.get(self.index(image.graph, image.index))? {
             Backing::Owned(image) => Some(image),
             _ => None,
         }
@@ -122,6 +121,11 @@ impl<'a> Graph<'a> {
             pass: Pass { group, name: name.into(), ..Pass::default() },
             targets: Targets::default(),
         }
+    }
+
+    /// Another graph's handle gets an index that names nothing, which compiling reports.
+    fn index(&self, graph: GraphId, index: usize) -> usize {
+        if graph == self.id { index } else { usize::MAX }
     }
 
     fn add(&mut self, name: &str, lifetime: Lifetime, states: Vec<State>, backing: Backing) -> usize {
@@ -176,7 +180,12 @@ impl<'a> PassBuilder<'_, 'a> {
 
     /// Reads buffers, or writes part of them.
     pub fn buffers(mut self, buffers: BufferHandle, access: Access) -> Self {
-        self.pass.uses.push(Use { resource: buffers.0, layers: 0..1, access, discards: false });
+        self.pass.uses.push(Use {
+            resource: self.graph.index(buffers.0, buffers.1),
+            layers: 0..1,
+            access,
+            discards: false,
+        });
         self
     }
 
@@ -193,7 +202,12 @@ impl<'a> PassBuilder<'_, 'a> {
     }
 
     fn add(mut self, image: ImageHandle, access: Access, discards: bool) -> Self {
-        self.pass.uses.push(Use { resource: image.index, layers: image.layers(), access, discards });
+        self.pass.uses.push(Use {
+            resource: self.graph.index(image.graph, image.index),
+            layers: image.layers(),
+            access,
+            discards,
+        });
         self
     }
 }

@@ -1,6 +1,7 @@
 //! The images and buffers that a graph's passes use.
 
 use std::{
+    hash::{BuildHasher, RandomState},
     ops::Range,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -14,9 +15,20 @@ use crate::{
     gpu::{Gpu, Image, ImageDesc},
 };
 
+/// Tells one graph's handles from another's. The default is random.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct GraphId(u64);
+
+impl Default for GraphId {
+    fn default() -> Self {
+        Self(RandomState::new().hash_one(()))
+    }
+}
+
 /// Names layers of an image, in one frame's graph.
 #[derive(Clone, Copy, Debug)]
 pub struct ImageHandle {
+    pub(super) graph: GraphId,
     pub(super) index: usize,
     pub(super) first_layer: u32,
     /// Its `layers` counts the layers that the handle names.
@@ -26,7 +38,11 @@ pub struct ImageHandle {
 impl ImageHandle {
     /// Just one of its layers.
     pub fn layer(self, layer: u32) -> Self {
-        Self { first_layer: self.first_layer + layer, desc: ImageDesc { layers: 1, ..self.desc }, ..self }
+        Self {
+            first_layer: self.first_layer.saturating_add(layer),
+            desc: ImageDesc { layers: 1, ..self.desc },
+            ..self
+        }
     }
 
     /// The shape of the layers that it names.
@@ -35,13 +51,13 @@ impl ImageHandle {
     }
 
     pub(super) fn layers(&self) -> Range<u32> {
-        self.first_layer..self.first_layer + self.desc.layers
+        self.first_layer..self.first_layer.saturating_add(self.desc.layers)
     }
 }
 
 /// Names buffer memory, in one frame's graph.
 #[derive(Clone, Copy, Debug)]
-pub struct BufferHandle(pub(super) usize);
+pub struct BufferHandle(pub(super) GraphId, pub(super) usize);
 
 /// One layer of an image that the host owns.
 #[derive(Clone, Copy, Debug)]

@@ -151,7 +151,7 @@ impl SurfaceDraws<'_> {
         let data = SurfaceInstance {
             rows: rows(&relative),
             slack: if instance.receives { (slack as f32).max(f32::MIN_POSITIVE) } else { 0.0 },
-            normal_scale: (linear.determinant().signum()
+            normal_scale: (if linear.determinant() < 0.0 { -1.0 } else { 1.0 }
                 / linear.to_cols_array().iter().map(|x| x * x).sum::<f64>()) as f32,
             padding: [0.0; 2],
         };

@@ -57,6 +57,5 @@ fn draw(
 ) -> Result<()> {
     let picture = frame.graph.transient("inset", ImageDesc::new(UVec2::splat(side), target.desc().format));
     frame.draw(shadows, view, picture)?;
-    frame.inset(picture, target, corner, Load::Keep);
-    Ok(())
+    frame.inset(picture, target, corner, Load::Keep)
 }

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use heliodon::{
-    Aabb,
-    cascade::Plan,
+    Aabb, Lens, ShadowSettings,
+    cascade::{EntityReach, Plan},
     glam::{DVec2, DVec3, dvec3},
 };
 
@@ -69,5 +69,30 @@ fn a_lens_that_breathes_rescales_nothing() {
     for frame in 0..100 {
         run.input.camera.lens = lens(60.0 + 2.0 * f64::from(frame).sin());
         assert_eq!(texel_sizes(&run.plan()), sizes, "frame {frame}");
+    }
+}
+
+#[test]
+fn something_passing_close_by_leaves_the_automatic_distance_alone() {
+    let lens = Lens { near: 0.01, far: f64::INFINITY, ..lens(60.0) };
+    let plain = Aabb::around(DVec3::ZERO, dvec3(5000.0, 1.0, 5000.0));
+    let mut run = Run::new(ShadowSettings::default(), facing(DVec3::Y * 1.5, DVec3::NEG_Z, lens), plain);
+    let distances = [4.0, 0.5, 0.5, 4.0].map(|nearest| {
+        run.input.nearest_receiver = nearest;
+        run.plan().cascades[5].far
+    });
+    assert!(
+        distances[0] > 100.0 && distances.iter().all(|far| (far - distances[0]).abs() < 1e-6),
+        "{distances:?}"
+    );
+}
+
+#[test]
+fn under_an_orthographic_lens_wind_reaches_the_whole_view_from_any_distance() {
+    for back in [5.0, 60.0, 1000.0] {
+        let camera = facing(DVec3::splat(back), -DVec3::ONE, Lens::orthographic(10.0, 1.5, -50.0, 4000.0));
+        let mut run = Run::new(settings(), camera, WORLD);
+        run.entities = vec![entity(DVec3::ZERO, 1, EntityReach::Wind)];
+        assert!(run.plan().cascades[..5].iter().all(|cascade| cascade.windy), "from {back} back");
     }
 }

@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use heliodon::{
     Display, Lens, Material, Shadows, View,
     glam::{DAffine3, DVec3, UVec2, dvec3},
+    graph::Load,
 };
 
 use crate::{rig::*, shapes::*};
@@ -70,4 +71,51 @@ fn two_views_far_apart_each_match_their_solo_render() {
         let solo = rig.host.picture(&rig.scene, &mut new_shadows(), view, rig.size).unwrap();
         assert!(rig.host.read(image).unwrap() == solo, "{:?}", view.camera.lens.projection);
     }
+}
+
+#[test]
+fn neither_a_mirrors_back_nor_the_floor_under_it_hides_its_reflection() {
+    for lens in both_lenses() {
+        let [one_sided, two_sided] = [false, true].map(|double_sided| {
+            let mut rig = Rig::empty(looking(dvec3(0.0, 6.0, 10.0), DVec3::ZERO, lens), toward(75.0, 35.0));
+            rig.add_with(sheet(100.0), Material { double_sided, ..Material::default() }, DVec3::Y * -1e-3);
+            rig.add_with(
+                sheet(8.0),
+                Material { mirror: 0.8, double_sided, ..Material::default() },
+                DVec3::ZERO,
+            );
+            rig.add(block(dvec3(1.0, 3.0, 1.0)), DVec3::NEG_Z * 3.0);
+            rig.lit().picture
+        });
+        assert!(one_sided == two_sided, "{lens:?}");
+    }
+}
+
+#[test]
+fn an_inset_puts_a_view_in_its_corner_and_leaves_the_rest() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0));
+    rig.add_posts(DVec3::ZERO, 12.0);
+    let (size, corner) = (UVec2::new(64, 36), UVec2::new(100, 20));
+    let [small, large] = [size, rig.size].map(|size| rig.host.target(size, Display::Lit).unwrap());
+    let drawn = rig.host.frame(&rig.scene, |frame| {
+        let [small, large] = [&small, &large].map(|image| frame.graph.persistent(image));
+        frame.render(&mut rig.shadows, &rig.view, small)?;
+        frame.inset(small, large, corner, Load::Clear([0.0; 4]))
+    });
+    drawn.unwrap();
+    let [small, large] = [small, large].map(|image| rig.host.read(&image).unwrap().pixels);
+    let row = |y: u32| &large[((corner.y + y) * rig.size.x + corner.x) as usize..][..size.x as usize];
+    assert!((0..size.y).flat_map(row).eq(&small));
+    assert_eq!(large.iter().filter(|&&pixel| pixel != [0; 4]).count(), small.len());
+}
+
+#[test]
+fn shadows_from_an_earlier_frame_are_an_error() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0));
+    let (stale, image) = (rig.cast(), rig.host.target(rig.size, Display::Lit).unwrap());
+    let drawn = rig.host.frame(&rig.scene, |frame| {
+        let target = frame.graph.persistent(&image);
+        frame.draw(Some(&stale), &rig.view, target)
+    });
+    assert!(drawn.unwrap_err().to_string().contains("a handle from another frame"));
 }
