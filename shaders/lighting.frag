@@ -15,19 +15,23 @@ layout(location = 0) out vec4 color;
 float contactShadow(Surface s) {
     const int STEPS = 12;
     const float STRIDE = 1.25, THICKNESS = 4.0;
-    float pixel = pixelSizeAt(s.position);
+    float pixel = pixelSizeAt(s.position), lit = 1.0;
+    vec3 stride = view.toSun * (pixel * STRIDE);
+    vec4 clip = view.clipFromPosition * vec4(s.position, 1.0), clipStride = view.clipFromPosition * vec4(stride, 0.0);
+    vec2 halfSize = 0.5 / view.inverseSize;
     for (int i = 1; i <= STEPS; i++) {
-        vec3 point = s.position + view.toSun * (pixel * STRIDE * float(i));
-        vec4 clip = view.clipFromPosition * vec4(point, 1.0);
-        vec2 uv = clip.xy / clip.w * 0.5 + 0.5;
-        if (clip.w <= 0.0 || any(greaterThanEqual(abs(uv - 0.5), vec2(0.5)))) break;
-        vec2 cell = floor(uv / view.inverseSize);
-        vec3 seen = positionAt(cell + 0.5, max(texelFetch(depthBuffer, ivec2(cell), 0).r, 1e-30));
-        float behind = dot(point - seen, view.forward);
-        bool abovePlane = dot(seen - s.position, s.faceNormal) > 0.5 * pixel + s.slack;
-        if (abovePlane && behind > 0.5 * pixel && behind < THICKNESS * pixel) return 0.0;
+        clip += clipStride;
+        vec3 ndc = clip.xyz / clip.w;
+        vec2 cell = floor(clamp((ndc.xy + 1.0) * halfSize, vec2(0.0), 2.0 * halfSize - 0.5));
+        float depth = texelFetch(depthBuffer, ivec2(cell), 0).r;
+        if (depth > ndc.z && max(abs(clip.x), abs(clip.y)) < clip.w) {
+            vec3 seen = positionAt(cell + 0.5, depth);
+            float behind = dot(s.position + stride * float(i) - seen, view.forward);
+            bool abovePlane = dot(seen - s.position, s.faceNormal) > 0.5 * pixel + s.slack;
+            if (abovePlane && behind > 0.5 * pixel && behind < THICKNESS * pixel) lit = 0.0;
+        }
     }
-    return 1.0;
+    return lit;
 }
 
 void main() {

@@ -35,8 +35,10 @@ pub fn minimap(
 pub fn probe(frame: &mut Frame, shadows: Option<&ShadowMap>, main: &View, target: ImageHandle) -> Result<()> {
     let (size, Camera { lens, .. }) = (target.desc().size, main.camera);
     let side = (size.x / 10).clamp(1, size.y);
-    let (eye, lens) =
-        (main.camera.eye(), Lens::perspective(90f64.to_radians(), 1.0, lens.near.max(1e-3), lens.far));
+    // Beyond the shadows a probe would draw many triangles for few pixels.
+    let reach = shadows.and_then(|map| map.plan.settings.distance).unwrap_or(lens.far);
+    let (near, far) = (lens.near.max(1e-3), reach.max(lens.near.abs() + 1.0));
+    let (eye, lens) = (main.camera.eye(), Lens::perspective(90f64.to_radians(), 1.0, near, far));
     let faces = [DVec3::NEG_X, DVec3::NEG_Z, DVec3::X, DVec3::Z, DVec3::Y, DVec3::NEG_Y];
     faces.into_iter().zip(0..).try_for_each(|(toward, i)| {
         let view = View {

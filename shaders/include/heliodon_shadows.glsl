@@ -121,14 +121,14 @@ float heliodonSmooth(HeliodonReceiver r, float worldRadius) {
 // Percentage-closer soft shadows (Fernando, 2005). The search spirals out geometrically, so that it finds a
 // thin caster near by as surely as a wide one far up.
 float heliodonSoft(HeliodonReceiver r) {
-    const int SEARCH_TAPS = 32, FILTER_TAPS = 64;
+    const int SEARCH_TAPS = 24;
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     HeliodonCascade c = heliodon.cascades[r.cascade];
     float texel = max(c.texelSize.x, c.texelSize.y), depth = r.depth;
     if (c.penumbra < 0.5 * texel) return heliodonBilinear(r, vec2(0.0));
 
     vec2 direction = vec2(1.0, 0.0), found = vec2(0.0);
-    float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - 5));
+    float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - 4));
     for (int i = 0; i < SEARCH_TAPS; i++) {
         vec2 corner = round(r.texel + min(reach, c.penumbra) * direction / c.texelSize);
         vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
@@ -142,14 +142,15 @@ float heliodonSoft(HeliodonReceiver r) {
     float radius = min(found.x / max(found.y, 1.0), c.penumbra);
     if (radius < 0.25 * min(c.texelSize.x, c.texelSize.y)) return heliodonBilinear(r, vec2(0.0));
 
-    float lit = 0.0;
-    for (int i = 0; i < FILTER_TAPS; i++) {
-        reach = radius * sqrt((float(i) + 0.5) / float(FILTER_TAPS));
+    // Each tap spans a texel, so a narrow penumbra needs few.
+    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), 8.0, 64.0), lit = 0.0, i = 0.5;
+    do {
+        reach = radius * sqrt(i / taps);
         r.depth = depth - HELIODON_KERNEL_LIFT * reach * r.liftDepth;
         lit += heliodonBilinear(r, reach * direction / c.texelSize);
         direction = GOLDEN_TURN * direction;
-    }
-    return lit / float(FILTER_TAPS);
+    } while (++i < taps);
+    return lit / taps;
 }
 
 // The tint map has half the resolution. Its colour is the product of all the panes over a texel, and its alpha
