@@ -31,7 +31,7 @@ pub(super) struct Layer {
 /// What a layer is asked to do in one frame.
 pub(super) struct Aim<'a> {
     pub target: &'a Target<'a>,
-    /// The light's axes now.
+    /// The light's axes, for a new grid.
     pub axes: DMat3,
     /// It must take those up, if it trails them.
     pub catch_up: bool,

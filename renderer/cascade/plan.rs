@@ -118,7 +118,8 @@ pub struct Cascade {
     pub near: f64,
     /// The view depth at which it ends.
     pub far: f64,
-    /// The sun that it was drawn with, and must be sampled with.
+    /// The sun that it was drawn with, and must be sampled with. A cascade that will wait for its next turn is
+    /// aimed a little ahead of a moving sun.
     pub to_sun: DVec3,
     /// How many frames it has trailed a moving sun.
     pub age: u32,

@@ -1,6 +1,6 @@
 //! Carries the cascades from one frame to the next.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::{
     Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
@@ -37,6 +37,8 @@ pub struct Planner {
 struct Frame<'a> {
     input: &'a PlanInput<'a>,
     axes: DMat3,
+    /// How the light turned since the frame before, as an axis times an angle.
+    sun_spin: DVec3,
     /// Receivers that the cascades so far have not fully served.
     unserved: Vec<Convex>,
     /// Each rescaling discards a cache, so all but one a frame wait, if they can.
@@ -113,6 +115,9 @@ impl Planner {
         let axes = fit::light_axes(input, axes_before);
         let sun_speed = axes_before.map_or(0.0, |before| before.z_axis.distance(axes.z_axis));
 
+        let sun_spin =
+            axes_before.map_or(DVec3::ZERO, |before| before.z_axis.cross(axes.z_axis - before.z_axis));
+
         let slices = self.splitter.split(&self.settings, input, cut);
         let fits = fit::fit(&self.settings, input, &slices, &axes);
         let turns =
@@ -122,7 +127,7 @@ impl Planner {
             layer.grid.is_some_and(|grid| !target.fits(&axes, grid.size))
         };
         let may_rescale = !self.layers.iter().zip(&fits).any(must_grow);
-        let mut frame = Frame { input, axes, unserved: Vec::new(), may_rescale, cut };
+        let mut frame = Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, cut };
         let cascades = fits
             .iter()
             .enumerate()
@@ -143,9 +148,10 @@ impl Planner {
 
         let lag = layer.grid.map_or(0.0, |grid| grid.axes.z_axis.distance(frame.axes.z_axis));
         layer.age = if lag > 0.0 { layer.age + 1 } else { 0 };
+        let lead = if settings.cache { turn.lead(self.frame) } else { 0.0 };
         let aim = Aim {
             target: &target,
-            axes: frame.axes,
+            axes: DMat3::from_quat(DQuat::from_scaled_axis(frame.sun_spin * lead)) * frame.axes,
             catch_up: !settings.cache || turn.comes(self.frame, layer.age, lag),
             idle_center: input.camera.eye(),
             resolution: settings.resolution,

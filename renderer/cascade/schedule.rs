@@ -16,11 +16,18 @@ pub(super) struct Turn {
 }
 
 impl Turn {
-    /// Whether a cascade that has trailed the sun for `age` frames, by `lag` radians, catches up in this frame.
+    /// Whether a cascade that was aimed `age` frames ago, and is now `lag` radians off, catches up in this frame.
     pub fn comes(&self, frame: u64, age: u32, lag: f64) -> bool {
         frame % u64::from(self.interval) == u64::from(self.phase)
             || age >= self.interval
             || lag > 2.0 * LAG_BUDGET
+    }
+
+    /// How many frames ahead of the sun to aim a cascade that is drawn in this frame: halfway to its next turn,
+    /// so that it leads at first by as much as it trails at last.
+    pub fn lead(&self, frame: u64) -> f64 {
+        let since_turn = (frame + u64::from(self.interval - self.phase)) % u64::from(self.interval);
+        (u64::from(self.interval) - 1 - since_turn) as f64 / 2.0
     }
 
     /// Whether the two ever fall on one frame.

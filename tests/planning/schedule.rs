@@ -59,10 +59,32 @@ fn a_waiting_cascade_keeps_the_matrix_and_sun_that_it_was_drawn_with() {
                 assert_eq!((now.clip_from_world(), now.to_sun), (before.clip_from_world(), before.to_sun));
                 assert_eq!(now.age, before.age + 1);
             } else {
-                assert_eq!((now.to_sun, now.age), (pair[1].cascades[0].to_sun, 0));
+                assert_eq!(now.age, 0);
             }
         }
     }
+}
+
+#[test]
+fn a_cascade_is_never_further_from_the_sun_than_half_its_interval() {
+    let frames = frames(6, 32, CREEP);
+    let step = frames[0].cascades[0].to_sun.distance(frames[1].cascades[0].to_sun);
+    for i in 0..6 {
+        let off = |plan: &Plan| plan.cascades[i].to_sun.distance(plan.cascades[0].to_sun) / step;
+        let worst = frames.iter().map(off).fold(0.0, f64::max);
+        assert!(worst < gaps(&frames, i)[0] as f64 / 2.0, "cascade {i} is {worst} frames off");
+    }
+}
+
+#[test]
+fn every_cascade_settles_on_a_sun_that_stops() {
+    let mut run = Run::walking(settings());
+    for frame in 0..80 {
+        run.input.to_sun = toward(60.0 + CREEP * f64::from(frame.min(40)), 40.0);
+        run.plan();
+    }
+    let plan = run.plan();
+    assert!(is_idle(&plan) && plan.cascades.iter().all(|it| it.to_sun.abs_diff_eq(run.input.to_sun, 1e-12)));
 }
 
 #[test]
