@@ -119,7 +119,10 @@ fn perspective(
         if covers {
             uncovered_from = slice.blend_from;
         }
-        let mut size = window(if covers { diameter } else { diameter * coverage });
+        // A level view of a thin slab never fills its slice's diagonal. Any other view grows the window to fit.
+        let [width, tall, long] = [1, 2, 4].map(|corner| corners[7].distance(corners[7 - corner]));
+        let level = width.hypot(tall.min(height)).max(long.hypot(corners[0].distance(corners[1])));
+        let mut size = window(if covers { diameter.min(level) } else { diameter * coverage });
         if i == last && input.all_round {
             // The sphere through the view's far corners, as a cube along the light's axes.
             let eye = input.camera.eye();
