@@ -13,9 +13,9 @@ use glam::{DMat3, DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
 pub use score::Score;
-use tracer::{Ray, Tracer};
+use tracer::Tracer;
 
-use crate::{Aabb, Camera, Instance, Projection, Scene, Sun};
+use crate::{Aabb, Camera, Instance, Projection, Scene, Sun, geometry::Ray};
 
 /// The share of the shadow distance that is judged. The rest is left for fading out.
 const JUDGED_RANGE: f64 = 0.85;

@@ -10,17 +10,10 @@ use glam::{DVec3, Vec3};
 use obvhs::{BvhBuildParams, bvh2::Bvh2, ploc::PlocBuilder, ray::RayHit};
 
 use super::surface::Surface;
-use crate::{Aabb, Instance, Scene};
+use crate::{Aabb, Instance, Scene, geometry::Ray};
 
-/// Triangles overlap by this share of their size, so that no ray slips through a shared edge.
-const OVERLAP: f64 = 1e-9;
 /// Boxes grow by this share of the coordinates involved in testing them.
 const PADDING: f64 = 8.0 * f32::EPSILON as f64;
-
-pub(super) struct Ray {
-    pub origin: DVec3,
-    pub direction: DVec3,
-}
 
 pub(super) struct Hit<'a> {
     pub surface: &'a Surface<'a>,
@@ -109,26 +102,12 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997, in terms of the face normal.
-fn intersect<'a>(
-    ray: &Ray,
-    surface: &'a Surface,
-    triangle: usize,
-    &[a, b, c]: &[DVec3; 3],
-) -> Option<Hit<'a>> {
-    let (ab, ac, offset) = (b - a, c - a, ray.origin - a);
-    let (normal, moment) = (ab.cross(ac), offset.cross(ray.direction));
-    let scale = -1.0 / normal.dot(ray.direction);
-    let (u, v, distance) = (ac.dot(moment) * scale, -ab.dot(moment) * scale, offset.dot(normal) * scale);
-    let weights = DVec3::new(1.0 - u - v, u, v);
-    (distance > 0.0 && weights.cmpge(DVec3::splat(-OVERLAP)).all()).then(|| Hit {
-        surface,
-        triangle,
-        distance,
-        normal: normal.normalize() * scale.signum(),
-        weights: weights.as_vec3(),
-        front: scale > 0.0,
-    })
+fn intersect<'a>(ray: &Ray, surface: &'a Surface, triangle: usize, corners: &[DVec3; 3]) -> Option<Hit<'a>> {
+    let (distance, weights) = ray.crossing(corners)?;
+    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize();
+    let front = normal.dot(ray.direction) < 0.0;
+    let normal = if front { normal } else { -normal };
+    Some(Hit { surface, triangle, distance, normal, weights: weights.as_vec3(), front })
 }
 
 /// Items in a bounding volume hierarchy.

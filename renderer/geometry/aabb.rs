@@ -35,6 +35,21 @@ impl Aabb {
         self.min.is_finite() && self.max.is_finite()
     }
 
+    /// Whether a point lies in the box, or on it.
+    pub fn contains(&self, point: DVec3) -> bool {
+        self.min.cmple(point).all() && point.cmple(self.max).all()
+    }
+
+    /// How far a point is from the nearest one in the box, which must not be empty.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        point.distance(point.max(self.min).min(self.max))
+    }
+
+    /// How far a point is from the farthest one in the box, which must not be empty.
+    pub fn farthest(&self, point: DVec3) -> f64 {
+        (self.max - point).max(point - self.min).length()
+    }
+
     /// The middle of the box.
     pub fn center(&self) -> DVec3 {
         (self.min + self.max) * 0.5

@@ -3,11 +3,15 @@
 mod aabb;
 mod camera;
 mod convex;
+#[cfg(any(feature = "check", feature = "import"))]
+mod ray;
 mod rect;
 
 pub use aabb::Aabb;
 pub use camera::{Camera, ClipConventions, Lens, Projection};
 pub(crate) use convex::{Convex, Plane};
+#[cfg(any(feature = "check", feature = "import"))]
+pub(crate) use ray::Ray;
 pub use rect::Rect;
 
 /// A transform's three rows, narrowed for a shader.

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, DVec4};
 use gltf::json::{
-    self,
+    self, Index,
     animation::{Channel, Interpolation, Property},
 };
 
@@ -13,16 +13,25 @@ use super::{
     hierarchy::{Hierarchy, Pose, unit_rotation},
 };
 
+#[derive(Default)]
 pub(super) struct Clip {
     pub name: String,
     tracks: Vec<Track>,
-    duration: f64,
+    pub duration: f64,
 }
 
 impl Clip {
-    pub fn read(document: &Document, animation: &json::Animation) -> Result<Self> {
-        let tracks =
-            each("channel", &animation.channels, |channel| Track::read(document, animation, channel))?;
+    /// A flawed channel is left out with a warning, and what it would move stays at rest.
+    pub fn read(document: &Document, index: Index<json::Animation>) -> Result<Self> {
+        let name = format_args!("animation {index}");
+        let Some(animation) = document.warnings.tolerate(name, document.get(index))? else {
+            return Ok(Self::default());
+        };
+        let tracks = each("channel", animation.channels.iter().enumerate(), |(number, channel)| {
+            let track = Track::read(document, animation, channel);
+            document.warnings.tolerate(format_args!("channel {number} of {name}"), track)
+        });
+        let tracks: Vec<_> = tracks?.into_iter().flatten().collect();
         let duration =
             tracks.iter().filter_map(|track| track.times.numbers().last().copied()).fold(0.0, f32::max);
         Ok(Self { name: animation.name.clone().unwrap_or_default(), tracks, duration: duration.into() })

@@ -1,6 +1,10 @@
 //! An opened file: its description and its bytes, behind look-ups that can't go out of range.
 
-use std::{any::type_name, cell::OnceCell, path::Path};
+use std::{
+    any::type_name,
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
 
 use bytes::Bytes;
 use gltf::json::{Image, Index, Root, Scene, buffer::View, root::Get, validation::Checked};
@@ -8,10 +12,12 @@ use gltf::json::{Image, Index, Root, Scene, buffer::View, root::Get, validation:
 use super::{
     accessor::Rows,
     budget::Budget,
-    error::{Result, each, ensure, malformed, within},
+    error::{Result, ensure, malformed, within},
     files::Files,
+    mend::Broken,
     meshopt,
     text::{self, NodeTransform},
+    warnings::Warnings,
 };
 
 pub(super) struct Document {
@@ -22,8 +28,13 @@ pub(super) struct Document {
     pub rows: Cache<Rows>,
     pub memory: Budget,
     pub texels: Budget,
-    buffers: Vec<Bytes>,
-    /// The images that have URIs. One that can't be read is an error only if a material needs it.
+    pub warnings: Warnings,
+    /// The file, and every other that it names.
+    pub sources: Vec<PathBuf>,
+    broken: Broken,
+    /// One that can't be read is an error only to what needs it.
+    buffers: Vec<Result<Bytes>>,
+    /// Likewise, the images that have URIs.
     images: Vec<Option<Result<Bytes>>>,
     views: Cache<Bytes>,
 }
@@ -33,27 +44,33 @@ impl Document {
     pub fn open(path: &Path) -> Result<Self> {
         let mut files = Files::beside(path);
         let (json, mut embedded) = split_container(files.read(path)?)?;
-        let (root, transforms) = text::parse(&json)?;
-        let buffers = each("buffer", &root.buffers, |buffer| {
+        let warnings = Warnings::default();
+        let (root, transforms, broken) = text::parse(&json, &warnings)?;
+        let mut read_buffer = |buffer: &gltf::json::Buffer| {
             let bytes = match &buffer.uri {
                 _ if meshopt::is_fallback(buffer) => return Ok(Bytes::new()),
                 Some(uri) => files.resolve(uri)?,
                 None => embedded.take().ok_or_else(|| malformed("it has no data"))?,
             };
             slice(&bytes, 0, buffer.byte_length.0)
-        })?;
+        };
+        let buffers = root.buffers.iter().enumerate();
+        let buffers =
+            buffers.map(|(index, buffer)| within("buffer", index, || read_buffer(buffer))).collect();
         let images = root.images.iter().map(|image| Some(files.resolve(image.uri.as_ref()?))).collect();
         let (memory, texels) = (Budget::memory(), Budget::texels());
         memory.earn(files.total_bytes());
         texels.earn(files.total_bytes());
         let (rows, views) = (Cache::new(root.accessors.len()), Cache::new(root.buffer_views.len()));
-        Ok(Self { root, transforms, rows, memory, texels, buffers, images, views })
+        let sources = files.into_named();
+        Ok(Self { root, transforms, rows, memory, texels, warnings, sources, broken, buffers, images, views })
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T>
     where
         Root: Get<T>,
     {
+        self.broken.check::<T>(index.value())?;
         self.root.get(index).ok_or_else(|| {
             let kind = type_name::<T>().rsplit("::").next().unwrap_or_default().to_lowercase();
             malformed(format!("{kind} {index} doesn't exist"))
@@ -77,7 +94,7 @@ impl Document {
     /// A range of a buffer.
     pub fn buffer(&self, index: Index<gltf::json::Buffer>, offset: u64, len: u64) -> Result<Bytes> {
         self.get(index)?;
-        slice(&self.buffers[index.value()], offset, len)
+        slice(&self.buffers[index.value()].clone()?, offset, len)
     }
 
     /// An image, still encoded.

@@ -78,6 +78,7 @@ impl Drawable {
         scene: &mut Transaction,
     ) -> Result<Self> {
         let (mobility, (transform, deformation)) = (binding.mobility(hierarchy), binding.pose(hierarchy));
+        let flags = hierarchy[binding.node].shadows;
         let add_part = |Primitive { shape, material, casts, .. }: &Primitive| {
             let mesh = match shape {
                 Shape::Rigid(mesh) => *mesh,
@@ -85,7 +86,8 @@ impl Drawable {
             };
             let instance = |&copy| Instance {
                 mobility,
-                casts: *casts,
+                casts: flags.casts.unwrap_or(*casts),
+                receives: flags.receives.unwrap_or(true),
                 ..Instance::new(mesh, *material, transform * copy)
             };
             let instances = binding.copies.iter().map(|copy| scene.add_instance(instance(copy)));
@@ -93,6 +95,14 @@ impl Drawable {
         };
         let parts = primitives.iter().map(add_part).collect::<Result<_>>()?;
         Ok(Self { binding, parts, mobility, deformation: Some(deformation) })
+    }
+
+    pub fn node(&self) -> usize {
+        self.binding.node
+    }
+
+    pub fn instances(&self) -> impl Iterator<Item = InstanceId> {
+        self.parts.iter().flat_map(|part| part.instances.iter().copied())
     }
 
     pub fn is_entity(&self) -> bool {
@@ -103,7 +113,7 @@ impl Drawable {
     pub fn reclassify(&mut self, hierarchy: &Hierarchy, scene: &mut Scene) -> Result<()> {
         let mobility = self.binding.mobility(hierarchy);
         if mobility != self.mobility {
-            for &id in self.parts.iter().flat_map(|part| &part.instances) {
+            for id in self.instances() {
                 scene.set_instance(id, Instance { mobility, ..scene.instance(id)? })?;
             }
             (self.mobility, self.deformation) = (mobility, None);

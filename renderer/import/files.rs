@@ -20,11 +20,21 @@ const MAX_FILE_BYTES: u64 = u32::MAX as u64;
 pub(super) struct Files {
     directory: PathBuf,
     contents: HashMap<PathBuf, Bytes>,
+    /// Those that were asked for, whether or not they could be read.
+    named: Vec<PathBuf>,
 }
 
 impl Files {
     pub fn beside(model: &Path) -> Self {
-        Self { directory: model.parent().unwrap_or(model).to_owned(), contents: HashMap::new() }
+        Self {
+            directory: model.parent().unwrap_or(model).to_owned(),
+            contents: HashMap::new(),
+            named: Vec::new(),
+        }
+    }
+
+    pub fn into_named(self) -> Vec<PathBuf> {
+        self.named
     }
 
     /// The size of all that has been read.
@@ -33,6 +43,7 @@ impl Files {
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Bytes> {
+        self.named.push(path.to_owned());
         let unreadable = |error| Cause::Unreadable(format!("can't read {}: {error}", path.display()));
         // This comes before opening, which blocks on a FIFO.
         let metadata = fs::metadata(path).map_err(unreadable)?;

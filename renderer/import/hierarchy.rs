@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use super::{
     document::Document,
     error::{Result, each, ensure, malformed},
+    extras::ShadowFlags,
     text::NodeTransform,
 };
 
@@ -23,6 +24,15 @@ pub(super) struct Pose {
 }
 
 impl Pose {
+    /// Faces no way, so that a camera or a light on the node is left out with it.
+    const NOWHERE: Self = Self {
+        matrix: None,
+        translation: DVec3::ZERO,
+        rotation: DQuat::IDENTITY,
+        scale: DVec3::ZERO,
+        morph_weights: Vec::new(),
+    };
+
     fn read(transform: &NodeTransform, morph_weights: Vec<f32>) -> Result<Self> {
         let matrix = transform.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
         let (scale, rotation, translation) = matrix.unwrap_or_default().to_scale_rotation_translation();
@@ -53,6 +63,8 @@ pub(super) struct Node {
     pub shown: bool,
     /// It or an ancestor is animated.
     pub moves: bool,
+    /// Its own, or an ancestor's.
+    pub shadows: ShadowFlags,
     rest: Pose,
     parent: Option<usize>,
 }
@@ -70,10 +82,15 @@ impl Hierarchy {
     /// The nodes at rest.
     pub fn read(document: &Document) -> Result<Self> {
         let (sources, scene) = (&document.root.nodes, document.scene()?);
-        let mut nodes = each("node", sources.iter().zip(&document.transforms), |(node, transform)| {
-            let rest = Pose::read(transform, node.weights.clone().unwrap_or_default())?;
+        let mut nodes = each("node", sources.iter().enumerate(), |(index, node)| {
+            let mut rest = Pose::read(&document.transforms[index], node.weights.clone().unwrap_or_default());
+            if node.mesh.is_none() && node.children.is_none() {
+                let own = document.warnings.tolerate(format_args!("the transform of node {index}"), rest)?;
+                rest = Ok(own.unwrap_or(Pose::NOWHERE));
+            }
+            let (rest, shadows) = (rest?, ShadowFlags::of_node(document, index));
             let (world, shown) = (DAffine3::IDENTITY, scene.is_none());
-            Ok(Node { pose: rest.clone(), world, shown, moves: false, rest, parent: None })
+            Ok(Node { pose: rest.clone(), world, shown, moves: false, shadows, rest, parent: None })
         })?;
         for &root in scene.iter().flat_map(|scene| &scene.nodes) {
             document.get(root)?;
@@ -93,6 +110,7 @@ impl Hierarchy {
             let &parent = order.get(next).ok_or_else(|| malformed("its nodes form a cycle"))?;
             for child in children(parent).map(|child| child.value()) {
                 nodes[child].shown |= nodes[parent].shown;
+                nodes[child].shadows = nodes[child].shadows.or(nodes[parent].shadows);
                 order.push(child);
             }
         }

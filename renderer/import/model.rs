@@ -1,15 +1,19 @@
 //! A loaded file, and its playback.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
 
 use glam::DVec3;
-use serde_json::Value;
+use gltf::json::Index;
 
 use super::{
     animation::Clip,
     document::Document,
     drawable::Drawable,
-    error::{Cause, ImportError, Result, each, ensure, malformed},
+    error::{Cause, ImportError, Result, each, ensure, within},
+    extras,
     hierarchy::Hierarchy,
     populate::populate,
     viewpoint::{CameraNode, SunNode},
@@ -22,6 +26,8 @@ use crate::{Camera, Scene, Sun};
 /// static.
 pub struct Model {
     path: PathBuf,
+    sources: Vec<PathBuf>,
+    warnings: Vec<String>,
     hierarchy: Hierarchy,
     drawables: Vec<Drawable>,
     /// The drawables that move, or `None` until the scene has caught up with a change of animation.
@@ -40,39 +46,61 @@ pub struct Model {
 
 impl Model {
     /// Adds the default scene of a `.gltf` or `.glb` file to `scene`, posed at the start of its first
-    /// animation. On failure nothing is added.
+    /// animation. On failure nothing is added. A flawed part that the picture can do without is left out, and
+    /// named in the log and in [`warnings`](Self::warnings).
     pub fn load(path: impl AsRef<Path>, scene: &mut Scene) -> Result<Self, ImportError> {
         let path = path.as_ref();
-        Self::read(path, scene).map_err(|cause| ImportError { path: path.to_owned(), cause })
+        let model = Self::read(path, scene).map_err(|cause| ImportError { path: path.to_owned(), cause })?;
+        model.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
+        Ok(model)
     }
 
     fn read(path: &Path, scene: &mut Scene) -> Result<Self> {
         let document = Document::open(path)?;
         let mut hierarchy = Hierarchy::read(&document)?;
-        let clips = each("animation", &document.root.animations, |clip| Clip::read(&document, clip))?;
+        let clips = (0..document.root.animations.len() as u32).map(Index::new);
+        let clips = each("animation", clips, |index| Clip::read(&document, index))?;
         if let Some(clip) = clips.first() {
             hierarchy.reset(clip.targets());
             clip.apply(0.0, &mut hierarchy);
         }
         let cameras = CameraNode::read_all(&document, &hierarchy)?;
+        let usable =
+            |(index, camera): (usize, &CameraNode)| Some((index, camera.posed(&hierarchy, 1.0).ok()?.eye()));
+        let (selected_camera, eye) = cameras.iter().enumerate().find_map(usable).unzip();
         let sun = SunNode::read(&document, &hierarchy)?;
-        let shadow_distance = shadow_distance(&document)?;
+        let shadow_distance = extras::shadow_distance(&document)?;
         // Last, so that nothing can fail once the scene has changed.
-        let drawables = populate(&document, &hierarchy, scene)?;
+        let drawables = populate(&document, &hierarchy, eye, scene)?;
+        if drawables.iter().all(|drawable| drawable.instances().next().is_none()) {
+            document.warnings.push(why_empty(&document));
+        }
         Ok(Self {
             path: path.to_owned(),
+            sources: document.sources,
+            warnings: document.warnings.into_list(),
             hierarchy,
             entities: Some(entities(&drawables)),
             drawables,
             clips,
             selected_clip: 0,
             cameras,
-            selected_camera: 0,
+            selected_camera: selected_camera.unwrap_or(0),
             sun,
             shadow_distance,
             loaded_at: scene.origin(),
             origin: DVec3::ZERO,
         })
+    }
+
+    /// What was left out of the file, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The file's path, then those of the buffers and images that it names.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.sources
     }
 
     /// The names of the animations, in the file's order. A name may be empty.
@@ -85,6 +113,21 @@ impl Model {
         self.cameras.iter().map(|camera| camera.name.as_str()).collect()
     }
 
+    /// Which of the [`animations`](Self::animations) plays.
+    pub fn selected_animation(&self) -> usize {
+        self.selected_clip
+    }
+
+    /// Which of the [`cameras`](Self::cameras) is used: at first, the first that has no flaw.
+    pub fn selected_camera(&self) -> usize {
+        self.selected_camera
+    }
+
+    /// The seconds in one lap of the selected animation, or 0 if there is none.
+    pub fn duration(&self) -> f64 {
+        self.clips.get(self.selected_clip).map_or(0.0, |clip| clip.duration)
+    }
+
     /// Chooses among [`animations`](Self::animations). The scene follows at the next [`seek`](Self::seek).
     pub fn select_animation(&mut self, index: usize) -> Result<(), ImportError> {
         check_choice("animation", index, &self.animations()).map_err(|cause| self.error(cause))?;
@@ -93,9 +136,11 @@ impl Model {
         Ok(())
     }
 
-    /// Chooses among [`cameras`](Self::cameras).
+    /// Chooses among [`cameras`](Self::cameras). A flawed one is an error.
     pub fn select_camera(&mut self, index: usize) -> Result<(), ImportError> {
         check_choice("camera", index, &self.cameras()).map_err(|cause| self.error(cause))?;
+        within("camera", index, || self.cameras[index].posed(&self.hierarchy, 1.0))
+            .map_err(|cause| self.error(cause))?;
         self.selected_camera = index;
         Ok(())
     }
@@ -132,12 +177,23 @@ impl Model {
     /// The selected camera at the time last sought. The file sets the picture's height, and `aspect` its
     /// width over that.
     pub fn camera(&self, aspect: f64) -> Option<Camera> {
-        Some(self.cameras.get(self.selected_camera)?.posed(&self.hierarchy, aspect).translated(self.origin))
+        Some(
+            self.cameras
+                .get(self.selected_camera)?
+                .posed(&self.hierarchy, aspect)
+                .ok()?
+                .translated(self.origin),
+        )
     }
 
-    /// The first directional light at the time last sought, with its colour but not its intensity.
+    /// The strongest directional light at the time last sought, with its colour but not its intensity.
     pub fn sun(&self) -> Option<Sun> {
-        Some(self.sun.as_ref()?.posed(&self.hierarchy))
+        self.sun.as_ref()?.posed(&self.hierarchy)
+    }
+
+    /// Whether the selected animation moves the [`sun`](Self::sun).
+    pub fn sun_moves(&self) -> bool {
+        self.sun.as_ref().is_some_and(|sun| self.hierarchy[sun.node].moves)
     }
 
     /// The shadow distance that the file asks for, as `shadowDistance` in its scene's `extras`.
@@ -154,16 +210,31 @@ fn entities(drawables: &[Drawable]) -> Vec<usize> {
     (0..drawables.len()).filter(|&index| drawables[index].is_entity()).collect()
 }
 
-fn shadow_distance(document: &Document) -> Result<Option<f64>> {
-    let Some(extras) = document.scene()?.and_then(|scene| scene.extras.as_ref()) else { return Ok(None) };
-    let extras: Value = serde_json::from_str(extras.get()).map_err(malformed)?;
-    let Some(distance) = extras.get("shadowDistance") else { return Ok(None) };
-    ensure!(
-        distance.as_f64() > Some(0.0),
-        Malformed,
-        "shadowDistance ({distance}) must be a positive number"
-    );
-    Ok(distance.as_f64())
+/// Says that the scene shown has no mesh, and which of the file's scenes have.
+fn why_empty(document: &Document) -> String {
+    let (nodes, scenes) = (&document.root.nodes, &document.root.scenes);
+    let parents: HashMap<_, _> = (nodes.iter().enumerate())
+        .flat_map(|(parent, node)| node.children.iter().flatten().map(move |child| (child.value(), parent)))
+        .collect();
+    let mut above_a_mesh = HashSet::new();
+    for node in (0..nodes.len()).filter(|&node| nodes[node].mesh.is_some()) {
+        let mut line = std::iter::successors(Some(node), |node| parents.get(node).copied());
+        line.all(|node| above_a_mesh.insert(node));
+    }
+    let shown = document.root.scene.map_or(0, |scene| scene.value());
+    let others = scenes.iter().enumerate().filter(|(index, scene)| {
+        *index != shown && scene.nodes.iter().any(|root| above_a_mesh.contains(&root.value()))
+    });
+    let others: Vec<_> = others
+        .map(|(index, scene)| format!("scene {index} {:?}", scene.name.as_deref().unwrap_or("")))
+        .collect();
+    if others.is_empty() {
+        return "its scene is empty: no node in it draws a mesh".into();
+    }
+    format!(
+        "scene {shown}, which is the one shown, is empty. There are meshes in {}; the file's \"scene\" says which to show",
+        others.join(", ")
+    )
 }
 
 fn check_choice(kind: &str, index: usize, names: &[&str]) -> Result<()> {

@@ -1,8 +1,11 @@
 //! Fills a scene with what a file's nodes draw, reading each mesh, skin and material once.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use glam::Affine3A;
+use glam::{Affine3A, DVec3};
 use gltf::json::{self, Index};
 
 use super::{
@@ -11,38 +14,60 @@ use super::{
     drawable::{Binding, Drawable, Primitive, Shape},
     error::{Result, each, ensure, within},
     hierarchy::Hierarchy,
-    instancing, material, primitive, shell,
+    instancing, material, primitive, shell, sky,
     texture::Textures,
     transaction::Transaction,
 };
-use crate::{MaterialId, Mesh, Scene};
+use crate::{Instance, MaterialId, Mesh, Scene};
 
 /// About what an instance takes, here and in the scene.
 const INSTANCE_BYTES: usize = 512;
 /// The most triangles drawn, counting every instance.
 const MAX_TRIANGLES: u64 = 1 << 33;
 
-/// Adds the shown nodes' meshes to the scene: all of them, or on failure none.
+/// Adds the shown nodes' meshes to the scene: all of them, or on failure none. `eye` is where the camera starts.
 pub(super) fn populate(
     document: &Document,
     hierarchy: &Hierarchy,
+    eye: Option<DVec3>,
     scene: &mut Scene,
 ) -> Result<Vec<Drawable>> {
+    let meshes: Vec<_> =
+        hierarchy.shown().filter_map(|node| Some((node, document.root.nodes[node].mesh?))).collect();
     let mut library = Library {
         document,
         scene: Transaction::new(scene),
-        textures: Textures::new(document)?,
+        textures: Textures::new(
+            document,
+            used_textures(document, meshes.iter().map(|&(_, mesh)| mesh).collect()),
+        )?,
         skins: Cache::new(document.root.skins.len()),
         materials: HashMap::new(),
         meshes: HashMap::new(),
         drawn_indices: 0,
     };
-    let meshes = hierarchy.shown().filter_map(|node| Some((node, document.root.nodes[node].mesh?)));
-    let drawables =
-        meshes.map(|(node, mesh)| within("node", node, || library.drawable(node, mesh, hierarchy)));
-    let drawables = drawables.collect::<Result<_>>()?;
+    let drawables = meshes
+        .into_iter()
+        .map(|(node, mesh)| within("node", node, || library.drawable(node, mesh, hierarchy)));
+    let drawables: Vec<Drawable> = drawables.collect::<Result<_>>()?;
+
+    let scene = library.scene.scene();
+    let unflagged =
+        drawables.iter().filter(|drawable| hierarchy[drawable.node()].shadows.casts != Some(true));
+    for id in sky::find(scene, unflagged.flat_map(Drawable::instances), eye) {
+        scene.set_instance(id, Instance { casts: false, receives: false, ..scene.instance(id)? })?;
+    }
     library.scene.commit();
     Ok(drawables)
+}
+
+fn used_textures(
+    document: &Document,
+    meshes: HashSet<Index<json::Mesh>>,
+) -> impl Iterator<Item = Index<json::Texture>> {
+    let primitives = meshes.into_iter().flat_map(|mesh| document.get(mesh)).flat_map(|mesh| &mesh.primitives);
+    let materials = primitives.flat_map(|primitive| document.get(primitive.material?).ok());
+    materials.flat_map(material::references).flatten().map(|reference| reference.texture)
 }
 
 type Primitives = Arc<[Primitive]>;
@@ -117,7 +142,7 @@ impl Library<'_> {
             return Ok(None);
         }
         let material = self.material(source.material)?;
-        let casts = !shell::is_shell(&rest.data, self.scene.material(material)?);
+        let casts = !shell::is_shell(&rest.data, self.scene.scene().material(material)?);
         let shape = if skinned || source.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
             Shape::Deformable(Arc::new(rest))
         } else {
@@ -130,17 +155,15 @@ impl Library<'_> {
         if let Some(&id) = self.materials.get(&index) {
             return Ok(id);
         }
+        let (document, warnings) = (self.document, &self.document.warnings);
         let mut add = |source: &json::Material| {
-            let material = material::read(source, &mut self.textures, &mut self.scene)?;
+            let material = material::read(source, &mut self.textures, &mut self.scene, warnings)?;
             Ok(self.scene.add_material(material)?)
         };
-        let id = match index {
-            Some(index) => {
-                let source = self.document.get(index)?;
-                within("material", index.value(), || add(source))?
-            }
-            None => add(&json::Material::default())?,
-        };
+        let own = index.map_or(Ok(None), |index| {
+            warnings.tolerate(format_args!("material {index}"), document.get(index).and_then(&mut add))
+        });
+        let id = own?.map_or_else(|| add(&json::Material::default()), Ok)?;
         self.materials.insert(index, id);
         Ok(id)
     }

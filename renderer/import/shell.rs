@@ -1,4 +1,4 @@
-//! Recognises the inside-out shells that artists wrap round a model: toon outlines and sky domes.
+//! Recognises the inside-out shells that artists wrap round a model as toon outlines.
 //!
 //! They are drawn only from within, and would put all that they hold in shadow. glTF has no flag for that.
 
@@ -8,11 +8,23 @@ use crate::{Material, MeshData, Topology};
 
 /// No channel of an outline's ink is brighter than this.
 const INK: f32 = 0.05;
+/// A surface that gives off this share of what it would reflect is meant to shine.
+const GLOW: f32 = 0.5;
 
-/// Whether a one-sided mesh faces inward, with a look that takes no light: black, or unlit.
+/// Whether a one-sided mesh faces inward, with a look that takes no light.
 pub(super) fn is_shell(data: &MeshData, material: &Material) -> bool {
-    let takes_no_light = material.unlit || material.base_color.truncate().max_element() < INK;
-    takes_no_light && !material.double_sided && data.topology == Topology::Triangles && faces_inward(data)
+    let is_ink = material.base_color.truncate().max_element() < INK;
+    (is_ink || takes_no_light(material))
+        && !material.double_sided
+        && data.topology == Topology::Triangles
+        && faces_inward(data)
+}
+
+/// Whether all of a surface shows its own light, as opposed to a wall with lamps painted on it.
+pub(super) fn takes_no_light(material: &Material) -> bool {
+    let (glow, color) = (material.emissive.max_element(), material.base_color.truncate().max_element());
+    let evenly = material.emissive_texture.is_none_or(|map| Some(map) == material.base_color_texture);
+    material.unlit || (glow > 0.0 && (color < INK || (evenly && glow >= GLOW * color)))
 }
 
 /// Its triangles face all ways, as a closed surface's do, and enclose a negative volume.

@@ -4,7 +4,11 @@ use gltf::json::Root;
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::error::{Result, ensure, malformed};
+use super::{
+    error::{Result, ensure, malformed},
+    mend::{Broken, mend},
+    warnings::Warnings,
+};
 
 /// Parsed JSON takes many times the room of its text, so it has a limit of its own.
 const MAX_VALUES: usize = 1 << 24;
@@ -38,8 +42,8 @@ struct Transforms {
     nodes: Vec<NodeTransform>,
 }
 
-/// The file's description, and the transform of each of its nodes.
-pub(super) fn parse(text: &[u8]) -> Result<(Root, Vec<NodeTransform>)> {
+/// The file's description, the transform of each of its nodes, and the parts that can't be used.
+pub(super) fn parse(text: &[u8], warnings: &Warnings) -> Result<(Root, Vec<NodeTransform>, Broken)> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
     ensure!(values <= MAX_VALUES, TooLarge, "its JSON has {values} values, and the limit is {MAX_VALUES}");
@@ -50,7 +54,11 @@ pub(super) fn parse(text: &[u8]) -> Result<(Root, Vec<NodeTransform>)> {
     respell_integers(&mut json);
     fit_schema(&mut json);
     let Transforms { nodes } = typed(&json)?;
-    Ok((typed(json)?, nodes))
+    if let Ok(root) = Root::deserialize(&json) {
+        return Ok((root, nodes, Broken::default()));
+    }
+    let broken = mend(&mut json, warnings);
+    Ok((typed(json)?, nodes, broken))
 }
 
 /// Reads an extension that the `gltf` crate leaves untyped.

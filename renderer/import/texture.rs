@@ -1,6 +1,9 @@
 //! Decodes images, and describes how materials sample them.
 
-use std::{collections::HashMap, io::Cursor};
+use std::{
+    collections::{BTreeSet, HashMap},
+    io::Cursor,
+};
 
 use bytes::Bytes;
 use glam::{Affine2, UVec2};
@@ -25,7 +28,7 @@ use crate::{ColorSpace, Texture, TextureId, TextureSlot, Wrap};
 pub(super) struct Reference {
     pub texture: Index<json::Texture>,
     pub uv_set: u32,
-    pub transform: Option<TextureTransform>,
+    pub transform: Result<Option<TextureTransform>>,
 }
 
 #[derive(Deserialize)]
@@ -33,78 +36,88 @@ struct Webp {
     source: Index<Image>,
 }
 
-/// The images that have been added to the scene, each once for a colour space.
+/// The images that have been added to the scene, each once for a colour space, or that have failed.
 pub(super) struct Textures<'a> {
     document: &'a Document,
-    added: HashMap<(usize, ColorSpace), TextureId>,
+    added: HashMap<(usize, ColorSpace), Result<TextureId>>,
 }
 
 impl<'a> Textures<'a> {
-    /// Pays for every image by its header, so that none is decoded if there are too many.
-    pub fn new(document: &'a Document) -> Result<Self> {
-        for index in 0..document.root.images.len() {
-            let encoded = document.image(Index::new(index as u32));
-            if let Ok((width, height)) =
-                encoded.and_then(|bytes| reader(bytes)?.into_dimensions().map_err(cause))
-            {
-                within("image", index, || {
-                    let most = Texture::MAX_SIDE;
-                    ensure!(
-                        width.max(height) <= most,
-                        TooLarge,
-                        "it is {width}x{height}, over {most} a side"
-                    );
-                    document.texels.spend(width as usize, height as usize)
-                })?;
-            }
+    /// Pays for the images of the `used` textures by their headers, so that none is decoded if there are too many.
+    pub fn new(document: &'a Document, used: impl Iterator<Item = Index<json::Texture>>) -> Result<Self> {
+        let images: BTreeSet<_> = used.filter_map(|texture| source(document, texture).ok()).collect();
+        for image in images {
+            let size =
+                document.image(image).and_then(|bytes| reader(bytes)?.into_dimensions().map_err(cause));
+            let Ok((width, height)) = size else { continue };
+            within("image", image.value(), || {
+                let most = Texture::MAX_SIDE;
+                ensure!(width.max(height) <= most, TooLarge, "it is {width}x{height}, over {most} a side");
+                document.texels.spend(width as usize, height as usize)
+            })?;
         }
         Ok(Self { document, added: HashMap::new() })
     }
 
-    /// A reference to a third set of coordinates, which meshes don't keep, is dropped with a warning.
+    /// `None`, with a warning, if the texture can't be used.
     pub fn slot(
+        &mut self,
+        reference: Reference,
+        color_space: ColorSpace,
+        scene: &mut Transaction,
+    ) -> Result<Option<TextureSlot>> {
+        let texture = reference.texture;
+        self.document
+            .warnings
+            .tolerate(format_args!("texture {texture}"), self.read(reference, color_space, scene))
+    }
+
+    fn read(
         &mut self,
         Reference { texture, uv_set, transform }: Reference,
         color_space: ColorSpace,
         scene: &mut Transaction,
-    ) -> Result<Option<TextureSlot>> {
-        let transform = transform.unwrap_or_default();
+    ) -> Result<TextureSlot> {
+        let (document, transform) = (self.document, transform?.unwrap_or_default());
         let uv_set = transform.tex_coord.unwrap_or(uv_set);
-        if uv_set > 1 {
-            log::warn!("texture {texture} is left out: it uses TEXCOORD_{uv_set}, and only 0 and 1 are read");
-            return Ok(None);
-        }
-        let texture = self.document.get(texture)?;
-        let webp: Option<Webp> =
-            extension(texture.extensions.as_ref().map(|all| &all.others), "EXT_texture_webp")?;
-        let sampler = texture.sampler.map(|sampler| self.document.get(sampler).cloned()).transpose()?;
-        let sampler = sampler.unwrap_or_default();
+        ensure!(uv_set < 2, Unsupported, "it uses TEXCOORD_{uv_set}, and only 0 and 1 are read");
+        let image = source(document, texture)?;
+        let sampling = document.get(texture)?.sampler.map_or(Ok(None), |sampler| {
+            document.warnings.tolerate(format_args!("sampler {sampler}"), sampling(document, sampler))
+        });
+        let (wrap, nearest) = sampling?.unwrap_or_default();
+        let add = || {
+            let texture = within("image", image.value(), || decode(document.image(image)?, color_space))?;
+            Ok(scene.add_texture(texture))
+        };
         let TextureTransform { scale, rotation, offset, .. } = transform;
-        Ok(Some(TextureSlot {
-            texture: self.add(webp.map_or(texture.source, |webp| webp.source), color_space, scene)?,
+        Ok(TextureSlot {
+            texture: self.added.entry((image.value(), color_space)).or_insert_with(add).clone()?,
             uv_set: uv_set as u8,
             // glTF's angle runs counter-clockwise in a space whose v points down.
             transform: Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into()),
-            wrap: [wrap(sampler.wrap_s)?, wrap(sampler.wrap_t)?],
-            nearest: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)),
-        }))
+            wrap,
+            nearest,
+        })
     }
+}
 
-    fn add(
-        &mut self,
-        image: Index<Image>,
-        color_space: ColorSpace,
-        scene: &mut Transaction,
-    ) -> Result<TextureId> {
-        let key = (image.value(), color_space);
-        if let Some(&id) = self.added.get(&key) {
-            return Ok(id);
-        }
-        let texture = within("image", image.value(), || decode(self.document.image(image)?, color_space))?;
-        let id = scene.add_texture(texture);
-        self.added.insert(key, id);
-        Ok(id)
-    }
+/// The image that a texture shows.
+fn source(document: &Document, texture: Index<json::Texture>) -> Result<Index<Image>> {
+    let texture = document.get(texture)?;
+    let webp: Option<Webp> =
+        extension(texture.extensions.as_ref().map(|all| &all.others), "EXT_texture_webp")?;
+    let image = webp.map_or(texture.source, |webp| webp.source);
+    // That is how the `gltf` crate spells an absent index.
+    ensure!(image != Index::new(u32::MAX), Unsupported, "it has no source in PNG, JPEG or WebP");
+    Ok(image)
+}
+
+/// A sampler's wrapping, and whether it magnifies into squares.
+fn sampling(document: &Document, sampler: Index<json::texture::Sampler>) -> Result<([Wrap; 2], bool)> {
+    let sampler = document.get(sampler)?;
+    let nearest = sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest));
+    Ok(([wrap(sampler.wrap_s)?, wrap(sampler.wrap_t)?], nearest))
 }
 
 fn wrap(mode: Checked<WrappingMode>) -> Result<Wrap> {

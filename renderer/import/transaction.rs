@@ -26,8 +26,9 @@ impl<'a> Transaction<'a> {
         id
     }
 
-    pub fn material(&self, id: MaterialId) -> Result<&Material> {
-        self.scene.material(id)
+    /// For looking at and changing what has been added.
+    pub fn scene(&mut self) -> &mut Scene {
+        self.scene
     }
 
     pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {

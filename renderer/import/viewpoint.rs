@@ -3,46 +3,52 @@
 use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
-use gltf::json::{self, extensions::scene::khr_lights_punctual::Type, validation::Checked};
+use gltf::json::{
+    self,
+    extensions::scene::khr_lights_punctual::{Light, Type},
+    validation::Checked,
+};
 
 use super::{
     document::Document,
-    error::{Result, ensure, malformed, within},
+    error::{Result, ensure, malformed},
     hierarchy::Hierarchy,
 };
 use crate::{Camera, Lens, Sun};
 
+/// Of linear sRGB's primaries.
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
 pub(super) struct CameraNode {
     pub name: String,
     node: usize,
-    lens: Lens,
+    lens: Result<Lens>,
 }
 
 impl CameraNode {
-    /// The shown nodes that carry cameras, in the order of the file's cameras.
+    /// The shown nodes that carry cameras, in the order of the file's cameras. Flawed ones keep their places.
     pub fn read_all(document: &Document, hierarchy: &Hierarchy) -> Result<Vec<Self>> {
         let nodes = &document.root.nodes;
         let mut carriers: Vec<_> =
             hierarchy.shown().filter_map(|node| Some((nodes[node].camera?, node))).collect();
         carriers.sort();
         let read = |(index, node): (json::Index<json::Camera>, usize)| {
-            let source = document.get(index)?;
-            within("camera", index.value(), || {
-                let name = source.name.as_ref().or(nodes[node].name.as_ref());
-                document.memory.spend(name.map_or(0, String::len), 1)?;
-                let camera = Self { name: name.cloned().unwrap_or_default(), node, lens: lens(source)? };
-                camera.posed(hierarchy, 1.0).validate()?;
-                Ok(camera)
-            })
+            let source = document.get(index);
+            let name = source.iter().flat_map(|source| &source.name).chain(&nodes[node].name).next();
+            document.memory.spend(name.map_or(0, String::len), 1)?;
+            let camera = Self { name: name.cloned().unwrap_or_default(), node, lens: source.and_then(lens) };
+            document.warnings.tolerate(format_args!("camera {index}"), camera.posed(hierarchy, 1.0))?;
+            Ok(camera)
         };
         carriers.into_iter().map(read).collect()
     }
 
     /// The camera where its node is, without the node's scale.
-    pub fn posed(&self, hierarchy: &Hierarchy, aspect: f64) -> Camera {
-        let world = hierarchy[self.node].world;
+    pub fn posed(&self, hierarchy: &Hierarchy, aspect: f64) -> Result<Camera> {
+        let (world, lens) = (hierarchy[self.node].world, self.lens.clone()?.with_aspect(aspect));
         let (forward, up) = (-world.matrix3.z_axis, world.matrix3.y_axis);
-        Camera::look_at(DVec3::ZERO, forward, up, self.lens.with_aspect(aspect)).translated(world.translation)
+        let camera = Camera::look_at(DVec3::ZERO, forward, up, lens).translated(world.translation);
+        Ok(camera.validate().map(|()| camera)?)
     }
 }
 
@@ -67,35 +73,47 @@ fn lens(camera: &json::Camera) -> Result<Lens> {
 }
 
 pub(super) struct SunNode {
-    node: usize,
+    pub node: usize,
     color: Vec3,
+    /// The luminance of its colour, times its intensity.
+    strength: f32,
 }
 
 impl SunNode {
-    /// The file's first directional light that a shown node carries.
+    /// The strongest directional light that a shown node carries, and the first of equals.
     pub fn read(document: &Document, hierarchy: &Hierarchy) -> Result<Option<Self>> {
         let light = |node: usize| {
             Some((document.root.nodes[node].extensions.as_ref()?.khr_lights_punctual.as_ref()?.light, node))
         };
         let mut carriers: Vec<_> = hierarchy.shown().filter_map(light).collect();
         carriers.sort();
+        let mut strongest: Option<Self> = None;
         for (index, node) in carriers {
-            let light = document.get(index)?;
-            if let Checked::Valid(Type::Directional) = light.type_ {
-                let sun = Self { node, color: light.color.into() };
-                let sound = sun.posed(hierarchy).direction.is_normalized() && sun.color.is_finite();
-                ensure!(sound, Malformed, "light {index} has no direction, or its colour is not finite");
-                return Ok(Some(sun));
-            }
+            let read = document.get(index).and_then(|light| Self::of(light, node, hierarchy));
+            let sun = document.warnings.tolerate(format_args!("light {index}"), read)?.flatten();
+            let to_beat = strongest.as_ref().map_or(0.0, |sun| sun.strength);
+            strongest = sun.filter(|sun| sun.strength > to_beat).or(strongest);
         }
-        Ok(None)
+        Ok(strongest)
     }
 
-    /// Lights shine down their node's -Z axis.
-    pub fn posed(&self, hierarchy: &Hierarchy) -> Sun {
-        Sun {
-            color: self.color,
-            ..Sun::toward(hierarchy[self.node].world.matrix3.z_axis.normalize_or_zero())
+    /// `None` for a lamp.
+    fn of(light: &Light, node: usize, hierarchy: &Hierarchy) -> Result<Option<Self>> {
+        if !matches!(light.type_, Checked::Valid(Type::Directional)) {
+            return Ok(None);
         }
+        let color = Vec3::from(light.color);
+        let sun = Self { node, color, strength: color.dot(LUMINANCE) * light.intensity };
+        ensure!(color.is_finite(), Malformed, "its colour is not finite");
+        ensure!(sun.posed(hierarchy).is_some() || hierarchy[node].moves, Malformed, "it has no direction");
+        Ok(Some(sun))
+    }
+
+    /// Lights shine down their node's -Z axis, unless it is scaled to nothing.
+    pub fn posed(&self, hierarchy: &Hierarchy) -> Option<Sun> {
+        Some(Sun {
+            color: self.color,
+            ..Sun::toward(hierarchy[self.node].world.matrix3.z_axis.try_normalize()?)
+        })
     }
 }

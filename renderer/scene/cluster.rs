@@ -22,6 +22,11 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
+    /// Its part of a mesh's triangle list.
+    pub fn triangles<'a>(&self, indices: &'a [u32]) -> &'a [[u32; 3]] {
+        indices[self.indices.start as usize..self.indices.end as usize].as_chunks().0
+    }
+
     /// Whether every triangle shows its back to a viewer whose direction, from any of them, lies in `toward`.
     pub fn faces_away(&self, toward: &Aabb) -> bool {
         let (n, t) = (&self.normals, toward);
@@ -56,6 +61,16 @@ impl Clusters {
         let groups =
             self.all.chunks(GROUP).enumerate().filter(move |(i, _)| self.groups.get(*i).is_none_or(test));
         groups.flat_map(|(_, clusters)| clusters).filter(move |cluster| test(&cluster.bounds))
+    }
+
+    /// Boxes that hold them all: a group's if that is fine, and otherwise those of its clusters.
+    pub fn outline(&self, is_fine: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = &Aabb> {
+        self.all.chunks(GROUP).enumerate().flat_map(move |(i, clusters)| {
+            let group = self.groups.get(i).filter(|group| is_fine(group));
+            group
+                .into_iter()
+                .chain(clusters.iter().filter(move |_| group.is_none()).map(|cluster| &cluster.bounds))
+        })
     }
 
     /// The same clusters, in an index buffer that has `start` other indices first.

@@ -5,7 +5,7 @@ use heliodon::{
     import::{Cause, Model},
 };
 use image::ImageFormat;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{file::*, geometry::meshopt_square};
 
@@ -65,9 +65,6 @@ fn unusable_numbers_are_errors() {
     let bad = Cause::Malformed;
     refuses(bad, "NaN", |file| *file = File::with_positions(&[[f32::NAN; 3]; 3]));
     refuses(bad, "not a rotation", |file| file.json["nodes"][0]["rotation"] = json!([0, 0, 0, 0]));
-    refuses(bad, "not a rotation", |file| file.animate((0, "rotation"), "STEP", &[0.0], &[[0.0; 4]]));
-    refuses(bad, "backwards", |file| file.animate((0, "scale"), "STEP", &[1.0, 0.0], &[[1.0; 3]; 2]));
-    refuses(bad, "shadowDistance", |file| file.json["scenes"] = json!([{"extras": {"shadowDistance": -1}}]));
 }
 
 #[test]
@@ -121,10 +118,17 @@ fn a_small_file_can_not_ask_for_much() {
             file.push("accessors", zeros(300_000)).into();
     });
     refuses(Cause::TooLarge, "16385x1", |file| {
-        _ = file.texture(&picture(16385, 1, [0; 3], ImageFormat::Png))
+        file.texture(&picture(16385, 1, [0; 3], ImageFormat::Png));
+        file.paint(json!({"emissiveTexture": {"index": 0}}));
     });
     refuses(Cause::TooLarge, "texels", |file| {
-        file.texture(&picture(512, 512, [0; 3], ImageFormat::Png));
-        file.json["images"] = Value::Array(vec![file.json["images"][0].clone(); 1000]);
+        let image = file.view(&picture(2048, 2048, [0; 3], ImageFormat::Png));
+        for index in 0..100 {
+            file.push("images", json!({"bufferView": image}));
+            file.push("textures", json!({"source": index}));
+            file.paint(json!({"emissiveTexture": {"index": index}}));
+            let mesh = file.push("meshes", file.json["meshes"][0].clone());
+            file.push("nodes", json!({"mesh": mesh}));
+        }
     });
 }

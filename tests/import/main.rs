@@ -3,8 +3,10 @@
 mod animation;
 mod faults;
 mod file;
+mod flaws;
 mod geometry;
 mod materials;
 mod mutation;
 mod nodes;
+mod shadows;
 mod spelling;

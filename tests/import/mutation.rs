@@ -14,7 +14,7 @@ use crate::{
 const MUTATIONS: u64 = 4000;
 
 /// A file that uses most of what the importer reads.
-fn rich_file() -> File {
+pub fn rich_file() -> File {
     let mut file = File::triangle();
     file.rig();
     file.attribute("NORMAL", I8, &[[0i8, 0, 127]; 3])["normalized"] = true.into();

@@ -82,11 +82,17 @@ fn cameras_are_listed_in_file_order_and_lose_their_scale() {
 }
 
 #[test]
-fn the_sun_is_the_first_directional_light() {
+fn the_sun_is_the_strongest_directional_light() {
     let mut file = File::triangle();
     assert_eq!(file.load().model.sun(), None);
-    file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"type": "point"}, {"type": "directional", "color": [1, 0.5, 0], "intensity": 9}, {"type": "directional"}]);
-    for light in [2, 0, 1] {
+    file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([
+        {"type": "point", "intensity": 900},
+        {"type": "directional", "intensity": 0},
+        {"type": "directional", "color": [0, 0, 1], "intensity": 20},
+        {"type": "directional", "color": [1, 0.5, 0], "intensity": 9},
+        {"type": "directional"},
+    ]);
+    for light in [2, 0, 4, 3, 1] {
         file.push(
             "nodes",
             json!({"rotation": [0, 1, 0, 0], "extensions": {"KHR_lights_punctual": {"light": light}}}),
