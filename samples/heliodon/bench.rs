@@ -52,7 +52,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 
 fn measure(args: &BenchArgs) -> Result<Results> {
     let frames = args.run.shared.frame_count(args.run.frames, 240, &[])?;
-    let mut session = Session::open(&args.run, Display::Lit)?;
+    let mut session = Session::open(&args.run, Display::Lit, [])?;
     session.host.set_timing(true);
     session.warm_up(args.warmup)?;
 

@@ -17,8 +17,8 @@ use crate::{
 
 pub fn run(args: &CheckArgs) -> Result<()> {
     let (frames, judged) = args.run.frames_for(&args.judge)?;
-    let file = args.out.as_deref().map(Pending::create).transpose()?;
-    let (mut session, size) = (Session::open(&args.run, Display::Shadow)?, args.run.shared.size);
+    let file = args.out.as_deref().map(|path| Pending::create(path, "png")).transpose()?;
+    let (mut session, size) = (Session::open(&args.run, Display::Shadow, &file)?, args.run.shared.size);
 
     let mut scores = Vec::new();
     let mut worst = (-1.0, Vec::new());

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser, ValueEnum, builder::PossibleValue, value_parser};
 use heliodon::{Display, Filter, Preset, ShadowSettings, glam::UVec2, host::HostOptions};
 
+use crate::settings_file::SettingsFile;
+
 const EXAMPLES: &str = "\
 Examples:
   heliodon view                                 fly through the block world
@@ -314,10 +316,10 @@ pub struct ShadowArgs {
 }
 
 impl ShadowArgs {
-    /// The flags, over the file or preset.
-    pub fn resolve(&self) -> Result<ShadowSettings> {
-        let base = match &self.settings {
-            Some(path) => crate::settings_file::load(path)?,
+    /// The flags, over the settings `file` or the preset.
+    pub fn resolve(&self, file: Option<&SettingsFile>) -> Result<ShadowSettings> {
+        let base = match file {
+            Some(file) => file.settings.clone(),
             None => self.preset.unwrap_or(Preset::High).into(),
         };
         let settings = ShadowSettings {

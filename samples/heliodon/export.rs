@@ -19,8 +19,7 @@ const ASPECT: f64 = 16.0 / 9.0;
 
 /// The stage as it is at time 0, with the motion of its camera, sun and entities over `frames` frames.
 ///
-/// glTF can't say that meshes change or that an instance doesn't cast or receive, so that is left out, as are
-/// instances that only cast.
+/// glTF can't say that meshes change, so that is left out, as are instances that only cast.
 pub fn glb(stage: &mut dyn Stage, frames: u32) -> Result<Vec<u8>> {
     stage.seek(0.0, None)?;
     let mut file = Document::default();

@@ -1,27 +1,51 @@
 //! A glTF file as a stage, with a camera and a sun if it has none.
 
-use std::{cell::OnceCell, path::Path};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use heliodon::{Camera, Scene, Sun, glam::DVec3, import::Model};
 
-use crate::{framing::Framing, stage::Stage};
+use crate::{
+    framing::{Framing, Subject},
+    stage::Stage,
+};
+
+/// The sines of the elevations at which a still light is a studio lamp that shines level, as one on an unturned
+/// node does. As a sun it would have all but set.
+const LEVEL: std::ops::Range<f64> = -1e-3..0.04;
+/// Framing takes in this many poses of an animation, after its first.
+const FRAMED_POSES: u32 = 24;
 
 pub struct File {
     scene: Scene,
     model: Model,
-    /// For a file with no camera.
-    framing: OnceCell<Framing>,
-    /// A file that is lit from the side or from below is a studio shot, not a night scene.
-    outdoors: bool,
+    /// For when the file gives no camera, with the animation that it covers.
+    framing: Option<(usize, Framing)>,
 }
 
 impl File {
     pub fn open(path: &Path) -> Result<Self> {
         let mut scene = Scene::new();
-        let model = Model::load(path, &mut scene)?;
-        let outdoors = model.sun().is_none_or(|sun| sun.direction.normalize().y > 0.04);
-        Ok(Self { framing: OnceCell::new(), scene, model, outdoors })
+        let mut file = Self { model: Model::load(path, &mut scene)?, scene, framing: None };
+        file.seek(0.0, None)?;
+        if !file.model.sun_moves() && file.sun().direction.y < LEVEL.start {
+            log::warn!("{}: its sun is below the horizon, so it is night", path.display());
+        }
+        Ok(file)
+    }
+
+    fn frame(&mut self) -> Framing {
+        let duration = self.model.duration();
+        let poses = if duration > 0.0 { FRAMED_POSES } else { 0 };
+        let mut subject = Subject::still(&self.scene);
+        for pose in 0..=poses {
+            // A pose that is out of the scene's range is an error only when it is played.
+            if self.model.seek(&mut self.scene, duration * f64::from(pose) / f64::from(FRAMED_POSES)).is_ok()
+            {
+                subject.add_pose(&self.scene);
+            }
+        }
+        subject.framing()
     }
 }
 
@@ -31,21 +55,36 @@ impl Stage for File {
     }
 
     fn seek(&mut self, seconds: f64, _: Option<DVec3>) -> Result<()> {
-        Ok(self.model.seek(&mut self.scene, seconds)?)
+        self.model.seek(&mut self.scene, seconds)?;
+        let animation = self.model.selected_animation();
+        if self.model.camera(1.0).is_none()
+            && self.framing.as_ref().is_none_or(|(framed, _)| *framed != animation)
+        {
+            self.framing = Some((animation, self.frame()));
+            self.model.seek(&mut self.scene, seconds)?;
+        }
+        Ok(())
     }
 
     fn camera(&self, aspect: f64) -> Camera {
+        let framed = || self.framing.as_ref().map(|(_, framing)| framing.camera(aspect));
         self.model
             .camera(aspect)
-            .unwrap_or_else(|| self.framing.get_or_init(|| Framing::of(&self.scene)).camera(aspect))
+            .or_else(framed)
+            .expect("a seek frames the scene unless the file has a camera")
     }
 
     fn sun(&self) -> Sun {
-        Sun { sets: self.outdoors, ..self.model.sun().unwrap_or_default() }
+        let sun = self.model.sun().unwrap_or_default();
+        Sun { sets: self.model.sun_moves() || !LEVEL.contains(&sun.direction.y), ..sun }
     }
 
     fn shadow_distance(&self) -> Option<f64> {
         self.model.shadow_distance()
+    }
+
+    fn sources(&self) -> &[PathBuf] {
+        self.model.sources()
     }
 
     fn model(&mut self) -> Option<&mut Model> {

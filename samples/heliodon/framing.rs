@@ -1,17 +1,18 @@
 //! A well-framed camera for a scene that has none.
 
+mod subject;
+
 use heliodon::{
-    Aabb, Camera, Instance, Lens, Scene,
+    Aabb, Camera, Lens,
     glam::{DMat3, DVec2, DVec3},
 };
+pub use subject::Subject;
 
 const FOV_DEGREES: f64 = 36.0;
 /// From the front, to the right and above; the default sun is then from the front left.
 const VIEW_FROM: DVec3 = DVec3::new(0.5, 0.42, 1.0);
 /// The share of the picture that the subject fills, which leaves it room to move.
 const FILL: f64 = 0.86;
-/// Past this many vertices in all, instances are framed by their boxes.
-const MOST_VERTICES: usize = 1 << 20;
 
 pub struct Framing {
     axes: DMat3,
@@ -21,11 +22,10 @@ pub struct Framing {
 }
 
 impl Framing {
-    pub fn of(scene: &Scene) -> Self {
+    fn of(points: Vec<DVec3>) -> Self {
         let lens = Lens::perspective(1.0, 1.0, 1.0, 2.0);
         let axes = Camera::look_at(VIEW_FROM, DVec3::ZERO, DVec3::Y, lens).world_from_view.matrix3;
-        let mut points: Vec<_> =
-            subject_points(scene).into_iter().map(|point| axes.transpose() * point).collect();
+        let mut points: Vec<_> = points.into_iter().map(|point| axes.transpose() * point).collect();
         if Aabb::of(points.iter().copied()).size().max_element() <= 0.0 {
             points = Aabb::around(points.first().copied().unwrap_or_default(), DVec3::ONE).corners().into();
         }
@@ -54,35 +54,4 @@ impl Framing {
 
 fn half_height() -> f64 {
     FILL * (FOV_DEGREES / 2.0).to_radians().tan()
-}
-
-/// The points of the scene, less any backdrop that is many times the size of everything else together.
-fn subject_points(scene: &Scene) -> Vec<DVec3> {
-    let mesh = |instance: &Instance| scene.mesh(instance.mesh).ok();
-    let mut parts: Vec<_> =
-        scene.instances().filter_map(|(_, instance)| Some((mesh(&instance)?, instance.transform))).collect();
-    parts.retain(|(mesh, _)| !mesh.bounds().is_empty());
-    let whole = scene.bounds().size().length();
-    let mut small = parts.clone();
-    small.retain(|(mesh, transform)| mesh.bounds().transformed(transform).size().length() < 0.5 * whole);
-    let together = small
-        .iter()
-        .fold(Aabb::EMPTY, |all, (mesh, transform)| all.union(&mesh.bounds().transformed(transform)));
-    if small.len() > 8 && together.size().length() < 0.25 * whole {
-        parts = small;
-    }
-
-    let few = parts.iter().map(|(mesh, _)| mesh.data().positions.len()).sum::<usize>() <= MOST_VERTICES;
-    let points = parts.into_iter().flat_map(|(mesh, transform)| {
-        let bounds = mesh.bounds();
-        // Unused vertices may lie anywhere.
-        let vertices = mesh
-            .data()
-            .positions
-            .iter()
-            .map(move |position| position.as_dvec3().clamp(bounds.min, bounds.max));
-        let local: Vec<_> = if few { vertices.collect() } else { bounds.corners().into() };
-        local.into_iter().map(move |point| transform.transform_point3(point))
-    });
-    points.collect()
 }

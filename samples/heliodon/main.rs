@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            error.downcast_ref().map_or(ExitCode::FAILURE, probes::Interrupted::exit_code)
         }
     }
 }
@@ -48,12 +48,14 @@ fn run(command: Command) -> Result<()> {
         Command::Bench(args) => bench::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Export { name, out, frames } => {
-            let file = output::Pending::create(&out)?;
-            file.finish(&export::glb(&mut *stage::open(&name)?, frames)?)
+            let file = output::Pending::create(&out, "glb")?;
+            let mut stage = stage::open(&name)?;
+            file.spare(stage.sources())?;
+            file.finish(&export::glb(&mut *stage, frames)?)
         }
         Command::Graph { run, dot } => {
             let frames = run.shared.frame_count(run.frames, 2, &[])?;
-            let mut session = session::Session::open(&run, heliodon::Display::Lit)?;
+            let mut session = session::Session::open(&run, heliodon::Display::Lit, [])?;
             let mut text = String::new();
             for frame in 0..frames {
                 let schedule = session.draw(frame)?.schedule;

@@ -22,13 +22,13 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             out.display(),
             saved.len()
         );
-        files.insert(saved[0], Pending::create(out)?);
+        files.insert(saved[0], Pending::create(out, "png")?);
     } else {
         let other_picture = image::ImageFormat::from_path(out).is_ok() && !out.is_dir();
         ensure!(!other_picture, "can't write {}: pictures are PNG, so end the name in .png", out.display());
         std::fs::create_dir_all(out).with_context(|| format!("can't make the folder {}", out.display()))?;
         for frame in saved {
-            files.insert(frame, Pending::create(&out.join(format!("{frame:04}.png")))?);
+            files.insert(frame, Pending::create(&out.join(format!("{frame:04}.png")), "png")?);
         }
     }
 
@@ -36,7 +36,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         ViewName::Display(display) => display,
         ViewName::Frozen => Display::Cascades,
     };
-    let mut session = Session::open(&args.run, display)?;
+    let mut session = Session::open(&args.run, display, files.values())?;
     session.from_outside = args.view == ViewName::Frozen;
     for frame in output::frames(frames) {
         session.draw(frame)?;

@@ -7,7 +7,7 @@ use heliodon::{
     host::{Host, Picture},
 };
 
-use crate::{cli::RunArgs, probes::Probes, show::Show, stage::FRAME_RATE};
+use crate::{cli::RunArgs, output::Pending, probes::Probes, show::Show, stage::FRAME_RATE};
 
 pub struct Session {
     pub show: Show,
@@ -27,12 +27,19 @@ pub struct Report {
 }
 
 impl Session {
-    pub fn open(args: &RunArgs, display: Display) -> Result<Self> {
+    /// Fails if one of the `outputs` is a file that the run reads.
+    pub fn open<'a>(
+        args: &RunArgs,
+        display: Display,
+        outputs: impl IntoIterator<Item = &'a Pending>,
+    ) -> Result<Self> {
         let mut host = Host::new(&args.shared.host_options())?;
-        let probes = Probes::new(&args.shared.profiling, &args.scene, &mut host)?;
+        let mut probes = Probes::new(&args.shared.profiling, &args.scene, &mut host)?;
         let target = host.target(args.shared.size, display)?;
         let mut show = Show::open(&args.scene, &args.shared)?;
         show.look.display = display;
+        outputs.into_iter().try_for_each(|output| output.spare(show.inputs()))?;
+        probes.start(show.inputs())?;
         Ok(Self { show, host, from_outside: false, target, probes })
     }
 
@@ -51,6 +58,7 @@ impl Session {
     }
 
     fn submit(&mut self, seconds: f64) -> Result<Report> {
+        self.probes.check_interrupt()?;
         // Of two frames that finish together only the newer has its passes' times read.
         if self.probes.is_tracing() {
             self.wait()?;

@@ -1,41 +1,70 @@
 //! Shadow settings as a TOML file.
 
-use std::{fs, io::ErrorKind, path::Path};
+mod patch;
+
+use std::{
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use heliodon::ShadowSettings;
-use toml_edit::{DocumentMut, Item};
 
-use crate::output::Pending;
+use crate::output::{self, Pending};
 
-pub fn load(path: &Path) -> Result<ShadowSettings> {
-    let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(path)?)?);
-    read().with_context(|| format!("can't read the settings in {}", path.display()))
+/// A file that settings came from or went to.
+pub struct SettingsFile {
+    pub path: PathBuf,
+    /// As it had them then.
+    pub settings: ShadowSettings,
 }
 
-/// Keeps the comments and the order of a file that exists, and refuses to replace one that isn't settings.
-pub fn save(path: &Path, settings: &ShadowSettings) -> Result<()> {
-    settings.validate()?;
-    let mut document = existing(path).with_context(|| format!("{} is left as it is", path.display()))?;
-    let new: DocumentMut = toml::to_string(settings)?.parse()?;
-    document.retain(|key, _| new.contains_key(key));
-    for (key, item) in new.iter() {
-        let old = std::mem::replace(&mut document[key], item.clone());
-        if let (Item::Value(old), Item::Value(new)) = (old, &mut document[key]) {
-            *new.decor_mut() = old.decor().clone();
-        }
+impl SettingsFile {
+    pub fn load(path: &Path) -> Result<Self> {
+        let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(path)?)?);
+        let settings = read().with_context(|| format!("can't read the settings in {}", path.display()))?;
+        Ok(Self { path: path.into(), settings })
     }
-    // Writing replaces the file, so a link is followed first.
-    Pending::create(&path.canonicalize().unwrap_or(path.into()))?.finish(document.to_string().as_bytes())
-}
 
-fn existing(path: &Path) -> Result<DocumentMut> {
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        text => text?,
-    };
-    toml::from_str::<ShadowSettings>(&text)?;
-    Ok(text.parse()?)
+    /// Writes every setting to `heliodon.toml` in `folder`, or if there is one already, to a numbered file.
+    pub fn create(folder: &Path, settings: &ShadowSettings) -> Result<Self> {
+        let numbered = (1u32..).map(|number| format!("heliodon-{number}.toml"));
+        let names = std::iter::once("heliodon.toml".into()).chain(numbered);
+        let mut file = Self {
+            path: output::first_free(names.map(|name| folder.join(name))),
+            settings: settings.clone(),
+        };
+        file.save(settings).map(|()| file)
+    }
+
+    /// Rewrites the values that have changed since, and no other byte: comments, line endings and what an editor
+    /// has changed meanwhile all stay. It refuses to replace a file that isn't settings.
+    pub fn save(&mut self, settings: &ShadowSettings) -> Result<()> {
+        settings.validate()?;
+        let (old, new) =
+            self.texts(settings).with_context(|| format!("{} is left as it is", self.path.display()))?;
+        if old.as_ref() != Some(&new) {
+            Pending::of_any_kind(&self.path)?.finish(new.as_bytes())?;
+        }
+        self.settings = settings.clone();
+        Ok(())
+    }
+
+    /// What the file holds, if it exists, and what it should.
+    fn texts(&self, settings: &ShadowSettings) -> Result<(Option<String>, String)> {
+        let old = match fs::read_to_string(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok((None, toml::to_string(settings)?));
+            }
+            text => text?,
+        };
+        toml::from_str::<ShadowSettings>(&old)?;
+        let new =
+            patch::apply(&old, &toml::Table::try_from(&self.settings)?, &toml::Table::try_from(settings)?)?;
+        toml::from_str::<ShadowSettings>(&new)?.validate()?;
+        Ok((Some(old), new))
+    }
 }
 
 #[cfg(test)]
@@ -45,29 +74,69 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn saved_settings_load_back_equal_and_comments_stay() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("shadows.toml");
-        fs::write(&path, "\u{feff}# For laptops\r\ncascades = 2 # enough\r\ndistance = 9\r\n").unwrap();
-        let odd =
-            ShadowSettings { distance: Some(0.1 + 0.2), wind_distance: f64::INFINITY, ..Default::default() };
-        for settings in Preset::value_variants().iter().map(|&preset| preset.into()).chain([odd]) {
-            save(&path, &settings).unwrap();
-            assert_eq!(load(&path).unwrap(), settings);
-        }
-        let text = fs::read_to_string(&path).unwrap();
-        assert!(text.contains("# For laptops") && text.contains("cascades = 6 # enough"), "{text}");
+    const COMMENTED: &str = "\u{feff}# Laptops\r\ndistance = 1_60 # edge\r\ncascades=4\nsplits = [\r\n  8, # player\r\n  2e1, # street\r\n]\r\n# End";
+
+    /// The text after a save with one change.
+    fn saved(text: &str, change: impl FnOnce(&mut ShadowSettings)) -> String {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, text).unwrap();
+        let mut loaded = SettingsFile::load(file.path()).unwrap();
+        let mut settings = loaded.settings.clone();
+        change(&mut settings);
+        loaded.save(&settings).unwrap();
+        assert_eq!(SettingsFile::load(file.path()).unwrap().settings, settings);
+        fs::read_to_string(&file).unwrap()
     }
 
     #[test]
-    fn a_file_that_is_not_settings_is_left_alone() {
+    fn only_the_bytes_of_what_changed_are_rewritten() {
+        let expect = |old, new, change: fn(&mut ShadowSettings)| {
+            assert_eq!(saved(COMMENTED, change), COMMENTED.replacen(old, new, 1));
+        };
+        expect("", "", |_| {});
+        expect("=4", "=5", |settings| settings.cascades = 5);
+        expect("2e1", "30.0", |settings| settings.splits[1] = 30.0);
+        expect("2e1", "2e1, 40.0", |settings| settings.splits.push(40.0));
+        expect("2e1, ", "", |settings| settings.splits.truncate(1));
+        expect("distance = 1_60 ", "", |settings| settings.distance = None);
+        expect("# End", "# End\r\nstrength = 0.5\r\n", |settings| settings.strength = 0.5);
+        assert_eq!(
+            saved("distance = 9\ncache = true\n", |settings| settings.distance = None),
+            "cache = true\n"
+        );
+    }
+
+    #[test]
+    fn any_settings_load_back_equal() {
+        let odd = ShadowSettings {
+            distance: Some(0.1 + 0.2),
+            wind_distance: f64::INFINITY,
+            splits: vec![0.1, 0.2],
+            ..Default::default()
+        };
+        for new in Preset::value_variants().iter().map(|&preset| preset.into()).chain([odd]) {
+            for text in ["", "splits = []", "'splits' = [1 # a, b\n , 2, 3 # c\n]", COMMENTED] {
+                let after = saved(text, |settings| settings.clone_from(&new));
+                assert_eq!(after.matches('#').count(), text.matches('#').count(), "{after}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_others_wrote_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("other.toml");
+        let (theirs, settings) = (folder.path().join("heliodon.toml"), ShadowSettings::default());
+        fs::write(&theirs, "cascades = 2").unwrap();
+        let mut ours = SettingsFile::create(folder.path(), &settings).unwrap();
+        assert_eq!(fs::read_to_string(&theirs).unwrap(), "cascades = 2");
+
+        fs::write(&ours.path, "cascades = 3\n").unwrap();
+        ours.save(&ShadowSettings { cache: false, ..settings.clone() }).unwrap();
+        assert_eq!(fs::read_to_string(&ours.path).unwrap(), "cascades = 3\ncache = false\n");
         for bytes in [&b"cascades = "[..], b"[package]\nname = 'game'", b"\xff\xfe"] {
-            fs::write(&path, bytes).unwrap();
-            assert!(save(&path, &ShadowSettings::default()).is_err());
-            assert_eq!(fs::read(&path).unwrap(), bytes);
+            fs::write(&ours.path, bytes).unwrap();
+            assert!(ours.save(&settings).is_err());
+            assert_eq!(fs::read(&ours.path).unwrap(), bytes);
         }
     }
 }

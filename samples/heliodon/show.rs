@@ -1,5 +1,7 @@
 //! A stage, with the choices of how to draw it.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use heliodon::{
     Aabb, Camera, Display, DrawCounts, Fog, Frame, ShadowMap, ShadowSettings, Shadows, Sun, View,
@@ -9,6 +11,7 @@ use heliodon::{
 use crate::{
     cli::SharedArgs,
     frozen, insets,
+    settings_file::SettingsFile,
     stage::{self, Stage},
 };
 
@@ -20,6 +23,8 @@ pub struct Show {
     pub shadows: Shadows,
     pub minimap_shadows: Shadows,
     pub look: Look,
+    /// Where the settings were last read from or saved to.
+    pub settings_file: Option<SettingsFile>,
     /// As the user gave them. Those of `shadows` have the stage's distance where these have none.
     settings: ShadowSettings,
 }
@@ -39,7 +44,8 @@ pub struct Look {
 impl Show {
     pub fn open(scene: &str, args: &SharedArgs) -> Result<Self> {
         // Loading can be slow, so mistakes in the settings are found first.
-        let settings = args.shadows.resolve()?;
+        let settings_file = args.shadows.settings.as_deref().map(SettingsFile::load).transpose()?;
+        let settings = args.shadows.resolve(settings_file.as_ref())?;
         let mut stage = stage::open(scene)?;
         if args.camera.or(args.animation).is_some() {
             let model = stage
@@ -57,7 +63,7 @@ impl Show {
             minimap: args.minimap,
             probe: args.probe,
         };
-        Self::new(stage, look, settings)
+        Ok(Self { settings_file, ..Self::new(stage, look, settings)? })
     }
 
     pub fn new(stage: Box<dyn Stage>, look: Look, settings: ShadowSettings) -> Result<Self> {
@@ -69,8 +75,14 @@ impl Show {
             minimap_shadows,
             stage,
             look,
+            settings_file: None,
             settings,
         })
+    }
+
+    /// The files that it was read from.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.stage.sources().iter().chain(self.settings_file.iter().map(|file| &file.path))
     }
 
     pub fn settings(&self) -> &ShadowSettings {

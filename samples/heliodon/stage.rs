@@ -1,6 +1,6 @@
 //! What the commands show: a scene that changes with time, with its camera and sun.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use heliodon::{Camera, Fog, Scene, Sun, glam::DVec3, import::Model};
@@ -32,6 +32,11 @@ pub trait Stage {
     /// The fog that suits the stage, if an even haze over all of it doesn't.
     fn fog(&self) -> Option<Fog> {
         None
+    }
+
+    /// The files that it was read from.
+    fn sources(&self) -> &[PathBuf] {
+        &[]
     }
 
     /// The glTF file, if that is what the stage is.

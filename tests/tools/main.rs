@@ -2,7 +2,10 @@
 
 mod commands;
 mod errors;
+mod files;
 mod folder;
+#[cfg(unix)]
+mod outputs;
 mod profiling;
 #[cfg(target_os = "linux")]
 mod window;

@@ -151,6 +151,21 @@ fn dropped_files_open_unless_they_are_bad_and_settings_save() {
     let shown = viewer.after("");
     viewer.xdotool("key F5");
     viewer.expect("saved ");
-    assert!(folder.read("pale.toml").starts_with("# Mine") && folder.read("pale.toml").contains("cascades"));
+    assert_eq!(folder.read("pale.toml"), "# Mine\nstrength = 0.4\nresolution = 320\n");
     assert!(shown != before && shown == folder.render("wide.gltf --size 240x160 --settings pale.toml"));
+}
+
+#[test]
+fn saving_spares_a_file_that_was_never_loaded_and_a_destroyed_window_ends_the_run() {
+    let mut viewer = Viewer::open(&format!("{SCENE} --trace trace.json"), "1");
+    viewer.folder.write("heliodon.toml", "cascades = 2");
+    for _ in 0..2 {
+        viewer.xdotool("key F5");
+        assert_eq!(viewer.expect("saved "), "heliodon-1.toml");
+    }
+    assert_eq!(viewer.folder.read("heliodon.toml"), "cascades = 2");
+    assert!(viewer.folder.read("heliodon-1.toml").contains("resolution = 256"));
+    viewer.xdotool(&format!("windowclose {}", viewer.window));
+    viewer.expect_clean_exit();
+    assert!(viewer.folder.read("trace.json").contains("\"frame\""));
 }

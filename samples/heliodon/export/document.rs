@@ -103,7 +103,11 @@ impl Document {
                 primitive["material"] = json!(materials[&instance.material]);
                 self.push("meshes", json!({ "primitives": [primitive] }))
             });
-            nodes.push((id, json!({ "name": format!("instance {}", nodes.len()), "mesh": mesh })));
+            let mut node = json!({ "name": format!("instance {}", nodes.len()), "mesh": mesh });
+            if !(instance.casts && instance.receives) {
+                node["extras"] = json!({ "castShadow": instance.casts, "receiveShadow": instance.receives });
+            }
+            nodes.push((id, node));
         }
         Ok(nodes)
     }

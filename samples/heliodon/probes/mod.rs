@@ -1,6 +1,7 @@
 //! The profiling tools that watch a run, with a window or without.
 
 mod capture;
+mod interrupt;
 mod trace;
 
 use std::path::PathBuf;
@@ -11,12 +12,15 @@ use tracing_subscriber::{Layer, filter::filter_fn, layer::SubscriberExt, util::S
 
 use crate::cli::ProfilingArgs;
 use capture::Capture;
+use interrupt::Interrupt;
+pub use interrupt::Interrupted;
 use trace::Trace;
 
 pub struct Probes {
     capture: Capture,
     frame_to_capture: Option<u32>,
     trace: Option<Trace>,
+    interrupt: Interrupt,
 }
 
 impl Probes {
@@ -37,7 +41,19 @@ impl Probes {
             let ours = filter_fn(|span| span.target().starts_with("heliodon"));
             tracing_subscriber::registry().with(layers.with_filter(ours)).try_init()?;
         }
-        Ok(Self { capture, frame_to_capture: args.capture, trace })
+        Ok(Self { capture, frame_to_capture: args.capture, trace, interrupt: Interrupt::default() })
+    }
+
+    /// Call it once the `inputs` are loaded. From now on, Ctrl-C waits for the trace to be written.
+    pub fn start<'a>(&mut self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        let Some(trace) = &self.trace else { return Ok(()) };
+        trace.spare(inputs)?;
+        self.interrupt.catch()
+    }
+
+    /// Call it before each frame.
+    pub fn check_interrupt(&self) -> Result<()> {
+        Ok(self.interrupt.check()?)
     }
 
     pub fn is_tracing(&self) -> bool {
@@ -76,7 +92,7 @@ impl Probes {
 
     pub fn finish(&mut self, host: &mut Host) -> Result<()> {
         self.wait(host)?;
-        self.trace.take().map_or(Ok(()), Trace::finish)
+        self.trace.as_mut().map_or(Ok(()), Trace::write)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Instant,
 };
@@ -29,8 +29,11 @@ struct Span {
     dur: f64,
 }
 
+/// It is written however the run ends, once a frame has been drawn.
 pub struct Trace {
-    file: Pending,
+    /// Until it has been written.
+    file: Option<Pending>,
+    has_frames: bool,
     /// The name of each track.
     tracks: [(u32, String); 2],
     timeline: Timeline,
@@ -42,12 +45,17 @@ pub struct Trace {
 impl Trace {
     pub fn new(path: &Path, scene: &str, device: &str) -> Result<Self> {
         Ok(Self {
-            file: Pending::create(path)?,
+            file: Some(Pending::create(path, "json")?),
+            has_frames: false,
             tracks: [(CPU, format!("CPU: {scene}")), (GPU, format!("GPU: {device}"))],
             timeline: Timeline { start: Instant::now(), spans: Arc::default() },
             awaited: VecDeque::new(),
             gpu_busy_until: 0.0,
         })
+    }
+
+    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        self.file.as_ref().map_or(Ok(()), |file| file.spare(inputs))
     }
 
     /// Takes the `profiling::scope!` markers.
@@ -56,6 +64,7 @@ impl Trace {
     }
 
     pub fn submitted(&mut self, renderer: &Renderer) {
+        self.has_frames = true;
         // Presenting can block, so the submission is dated by the end of the recording just before it.
         let recorded = self.timeline.spans().iter().rfind(|span| span.name == "record").map(|s| s.ts + s.dur);
         let frame = renderer.frames_submitted().checked_sub(1);
@@ -84,12 +93,21 @@ impl Trace {
         }
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn write(&mut self) -> Result<()> {
+        let Some(file) = self.file.take_if(|_| self.has_frames) else { return Ok(()) };
         let names = self.tracks.iter().map(
             |(pid, name)| json!({ "ph": "M", "name": "process_name", "pid": pid, "args": { "name": name } }),
         );
         let events: Vec<_> = names.chain(self.timeline.spans().iter().map(|span| json!(span))).collect();
-        self.file.finish(&serde_json::to_vec(&json!({ "traceEvents": events }))?)
+        file.finish(&serde_json::to_vec(&json!({ "traceEvents": events }))?)
+    }
+}
+
+impl Drop for Trace {
+    fn drop(&mut self) {
+        if let Err(error) = self.write() {
+            log::error!("{error:#}");
+        }
     }
 }
 

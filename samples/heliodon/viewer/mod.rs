@@ -8,7 +8,10 @@ mod settings;
 mod state;
 mod statistics;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use egui::ViewportId;
@@ -21,7 +24,12 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use crate::{cli::ViewArgs, output::Pending, probes::Probes, show::Show};
+use crate::{
+    cli::ViewArgs,
+    output::{Pending, first_free},
+    probes::Probes,
+    show::Show,
+};
 use painter::Painter;
 use state::State;
 use statistics::Statistics;
@@ -70,6 +78,7 @@ impl ApplicationHandler for App<'_> {
         let _ = viewer.input.on_window_event(&viewer.window, &event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(events, Ok(())),
+            WindowEvent::Resized(size) => viewer.size = <[u32; 2]>::from(size).into(),
             WindowEvent::RedrawRequested => {
                 let outcome = viewer.redraw();
                 if outcome.is_err() || viewer.state.quit || self.args.frames == Some(viewer.frames) {
@@ -85,6 +94,9 @@ struct Viewer {
     state: State,
     statistics: Statistics,
     frames: u32,
+    /// As events last gave it. Asking a window that has been destroyed from outside makes winit panic.
+    size: UVec2,
+    opened: Instant,
     probes: Probes,
     painter: Painter,
     input: egui_winit::State,
@@ -98,7 +110,8 @@ impl Viewer {
         let attributes = Window::default_attributes().with_title("Heliodon").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context(NO_DISPLAY)?);
         let mut presenter = WindowHost::new(&args.shared.host_options(), window.clone())?;
-        let probes = Probes::new(&args.shared.profiling, &args.scene, presenter.host())?;
+        let mut probes = Probes::new(&args.shared.profiling, &args.scene, presenter.host())?;
+        probes.start(state.show.inputs().chain(&args.shared.shadows.settings))?;
         let (context, scale) = (egui::Context::default(), window.scale_factor() as f32);
         context.set_theme(egui::Theme::Dark);
         window.request_redraw();
@@ -106,6 +119,8 @@ impl Viewer {
             state,
             statistics: Statistics::new(presenter.host()),
             frames: 0,
+            size: <[u32; 2]>::from(window.inner_size()).into(),
+            opened: Instant::now(),
             probes,
             painter: Painter::default(),
             input: egui_winit::State::new(context, ViewportId::ROOT, &window, Some(scale), None, None),
@@ -116,7 +131,8 @@ impl Viewer {
 
     fn redraw(&mut self) -> Result<()> {
         self.window.request_redraw();
-        let size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
+        self.probes.check_interrupt()?;
+        let size = self.size;
         if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
             std::thread::sleep(HIDDEN_PAUSE);
             return Ok(());
@@ -137,7 +153,7 @@ impl Viewer {
     fn run_interface(&mut self) -> Result<()> {
         profiling::scope!("interface");
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+        let mut output = context.run_ui(self.take_input(), |ui| {
             panel::show(ui, &mut self.state, &self.statistics);
             controls::read(ui, &mut self.state);
         });
@@ -145,6 +161,15 @@ impl Viewer {
         self.presenter.vsync = self.state.vsync;
         self.presenter.host().set_timing(self.state.panel || self.probes.is_tracing());
         Ok(self.painter.update(self.presenter.host().gpu(), &context, output)?)
+    }
+
+    /// As `take_egui_input`, which would ask the window for its size.
+    fn take_input(&mut self) -> egui::RawInput {
+        let points = self.size.as_vec2() / egui_winit::pixels_per_point(self.input.egui_ctx(), &self.window);
+        let input = self.input.egui_input_mut();
+        input.time = Some(self.opened.elapsed().as_secs_f64());
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points.to_array().into()));
+        input.take()
     }
 
     fn present(&mut self, size: UVec2) -> Result<()> {
@@ -170,9 +195,12 @@ impl Viewer {
         self.state.confirm();
         self.frames = self.frames.saturating_add(1);
         if let Some(image) = screenshot {
-            let (picture, path) = (host.read(&image)?, screenshot_path());
-            let saved =
-                Pending::create(&path).and_then(|file| file.finish_png(&picture, display == Display::Shadow));
+            let (picture, path) = (
+                host.read(&image)?,
+                first_free((0u32..).map(|number| format!("heliodon-{number:04}.png").into())),
+            );
+            let saved = Pending::create(&path, "png")
+                .and_then(|file| file.finish_png(&picture, display == Display::Shadow));
             self.state.announce(saved.map(|()| format!("saved {}", path.display())));
             self.state.wants_screenshot = false;
         }
@@ -187,10 +215,4 @@ impl Viewer {
 /// Whether the fault lies with the device or the program, rather than with something that the user asked for.
 fn is_fatal(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Error::Vulkan(_) | Error::Validation(_) | Error::Graph(_)))
-}
-
-/// The first free name in the current folder.
-fn screenshot_path() -> PathBuf {
-    let mut names = (0u32..).map(|number| PathBuf::from(format!("heliodon-{number:04}.png")));
-    names.find(|path| !path.exists()).unwrap_or_default()
 }

@@ -99,12 +99,13 @@ fn camera(ui: &mut Ui, state: &mut State) {
 /// A glTF file's own cameras and animations.
 fn file(ui: &mut Ui, state: &mut State) {
     let Some(model) = state.show.stage.model() else { return };
-    let mut selected = Ok(());
-    if pick(ui, "camera", &mut state.file_camera, &model.cameras()) {
-        (selected, state.rig) = (model.select_camera(state.file_camera), None);
+    let (mut selected, mut camera, mut animation) =
+        (Ok(()), model.selected_camera(), model.selected_animation());
+    if pick(ui, "camera", &mut camera, &model.cameras()) {
+        (selected, state.rig) = (model.select_camera(camera), None);
     }
-    if pick(ui, "animation", &mut state.file_animation, &model.animations()) {
-        (selected, state.seconds) = (model.select_animation(state.file_animation), 0.0);
+    if pick(ui, "animation", &mut animation, &model.animations()) {
+        (selected, state.seconds) = (model.select_animation(animation), 0.0);
     }
     state.report(selected.map_err(Into::into));
 }
@@ -142,11 +143,11 @@ fn sun(ui: &mut Ui, state: &mut State) {
 
 fn shadows(ui: &mut Ui, state: &mut State) {
     settings::edit(ui, &mut state.draft, state.show.shadows.settings().distance);
+    let file =
+        state.settings_file.as_ref().map_or("a new file".into(), |file| file.path.display().to_string());
     match state.show.set_settings(&state.draft) {
         Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, format!("not applied: {error}")),
-        Ok(()) if ui.button(format!("Save to {}", state.settings_path.display())).clicked() => {
-            state.save_settings()
-        }
+        Ok(()) if ui.button(format!("Save to {file}")).clicked() => state.save_settings(),
         Ok(()) => {}
     }
 }

@@ -40,7 +40,7 @@ impl Rig {
         let (bounds, eye, forward, lens) =
             (stage.scene().bounds(), camera.eye(), camera.forward(), camera.lens);
         let bounds = if bounds.is_empty() { Aabb::around(eye + forward, DVec3::ONE) } else { bounds };
-        let inside = eye.clamp(bounds.min, bounds.max) == eye;
+        let inside = bounds.contains(eye);
         let farthest = eye.distance(bounds.center()).max(0.1 * bounds.size().length());
         let to_middle_height = (bounds.center().y - eye.y) / forward.y;
         let half_height = 0.5 * (lens.top_left.y - lens.bottom_right.y).abs();

@@ -1,9 +1,6 @@
 //! Everything that the user can change, apart from any window or device.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::{path::Path, time::Instant};
 
 use anyhow::Result;
 use heliodon::{
@@ -15,7 +12,7 @@ use super::rig::Rig;
 use crate::{
     cli::ViewArgs,
     file::File,
-    settings_file,
+    settings_file::SettingsFile,
     show::{Look, Shot, Show},
     stage::{Edit, FRAME_RATE},
 };
@@ -28,7 +25,8 @@ pub struct State {
     pub show: Show,
     /// The settings as they are being edited, which `show` follows whenever they are valid.
     pub draft: ShadowSettings,
-    pub settings_path: PathBuf,
+    /// Where they are saved. It stays when another scene is opened.
+    pub settings_file: Option<SettingsFile>,
     pub seconds: f64,
     pub paused: bool,
     /// The user's camera, in place of the stage's.
@@ -37,9 +35,6 @@ pub struct State {
     frozen: Option<Frozen>,
     /// The user's sun, in place of the stage's.
     pub to_sun: Option<DVec3>,
-    /// Which of a file's cameras and animations are selected.
-    pub file_camera: usize,
-    pub file_animation: usize,
     pub vsync: bool,
     pub panel: bool,
     pub help: bool,
@@ -67,19 +62,17 @@ pub struct Notice {
 }
 
 impl State {
-    pub fn new(show: Show, args: &ViewArgs) -> Self {
+    pub fn new(mut show: Show, args: &ViewArgs) -> Self {
         let shared = &args.shared;
         Self {
             draft: show.settings().clone(),
+            settings_file: show.settings_file.take(),
             show,
-            settings_path: shared.shadows.settings.clone().unwrap_or("heliodon.toml".into()),
             seconds: 0.0,
             paused: args.paused,
             rig: None,
             frozen: None,
             to_sun: None,
-            file_camera: shared.camera.unwrap_or(0),
-            file_animation: shared.animation.unwrap_or(0),
             vsync: !args.no_vsync,
             panel: true,
             help: false,
@@ -186,20 +179,25 @@ impl State {
     /// Shows a glTF file, or takes the settings in a TOML file. If that fails, nothing changes.
     pub fn open(&mut self, path: &Path) -> Result<String> {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            self.show.set_settings(&settings_file::load(path)?)?;
-            (self.draft, self.settings_path) = (self.show.settings().clone(), path.into());
+            let file = SettingsFile::load(path)?;
+            self.show.set_settings(&file.settings)?;
+            (self.draft, self.settings_file) = (file.settings.clone(), Some(file));
         } else {
             let show = Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
             self.replaced.get_or_insert(std::mem::replace(&mut self.show, show));
-            (self.seconds, self.file_camera, self.file_animation) = (0.0, 0, 0);
+            self.seconds = 0.0;
             self.reset();
         }
         Ok(format!("opened {}", path.display()))
     }
 
     pub fn save_settings(&mut self) {
-        let saved = settings_file::save(&self.settings_path, &self.draft);
-        self.announce(saved.map(|()| format!("saved {}", self.settings_path.display())));
+        let saved = match &mut self.settings_file {
+            Some(file) => file.save(&self.draft).map(|()| file),
+            none => SettingsFile::create(Path::new(""), &self.draft).map(|file| none.insert(file)),
+        };
+        let message = saved.map(|file| format!("saved {}", file.path.display()));
+        self.announce(message);
     }
 
     /// Tells the user, in the window and on standard error.
