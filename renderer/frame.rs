@@ -81,18 +81,22 @@ impl<'a> Frame<'a> {
         }
         let mut casters = SceneCasters::new(self.assets, view.up.normalize());
         let [entities, translucent] = casters.entities();
-        let surfaces_only = view.fog.is_none() && view.camera.lens.projection == Projection::Perspective;
+        let (lens, fog) = (view.camera.lens, view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds));
+        let (nearest_receiver, finest) = match lens.projection {
+            Projection::Perspective => [scene.nearest_receiver(&view.camera); 2].into(),
+            Projection::Orthographic => (f64::NEG_INFINITY, lens.top_left.distance(lens.bottom_right)),
+        };
+        let mut parts = scene.outline(&view.camera, finest);
+        parts.extend(view.fog.map(|fog| fog.bounds));
         let input = PlanInput {
             camera: view.camera,
             to_sun: view.sun.direction,
             up: view.up,
-            receivers: scene.receiver_bounds().union(&view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds)),
+            receivers: scene.receiver_bounds().union(&fog),
             casters: scene.bounds().translated(scene.origin()),
-            nearest_receiver: if surfaces_only {
-                scene.nearest_receiver(&view.camera)
-            } else {
-                f64::NEG_INFINITY
-            },
+            parts: &parts,
+            nearest_receiver,
+            foggy: view.fog.is_some(),
             entities: &entities,
             translucent: scene.has_translucent_casters().then_some(&translucent),
             also_needed: &view.also_needed,

@@ -48,7 +48,7 @@ void main() {
     float rounding = max(mask.depthStep, 2.4e-7 * depth), nearer = mask.emptyDepth == 0.0 ? 1.0 : -1.0;
     vec3 position = positionAt(vec2(0.0), depth), normal;
     vec3 roundingError = positionAt(vec2(0.0), depth + nearer * rounding) - position;
-    float slack = 4e-7 * length(position);
+    float slack = 4e-7 * length(position), pixel = distance(positionAt(vec2(1.0, 0.0), depth), position);
 
     if (mask.hasNormals != 0) {
         normal = texelFetch(normalBuffer, ivec2(gl_FragCoord.xy), 0).xyz;
@@ -56,7 +56,6 @@ void main() {
         vec4 across = tangent(ivec2(1, 0), depth, position), down = tangent(ivec2(0, 1), depth, position);
         normal = cross(across.xyz, down.xyz);
         // A face under three pixels wide lines up on neither side. Its plane is unknown, so stand clear of it.
-        float pixel = distance(positionAt(vec2(1.0, 0.0), depth), position);
         float bend = (max(across.w, down.w) / rounding - 2.0) * length(roundingError);
         if (bend > MOST_BEND * pixel) {
             normal = mask.toSun;
@@ -64,5 +63,7 @@ void main() {
         }
     }
     normal = dot(normal, normal) > 0.0 ? normalize(normal) : mask.toSun;
-    light.rgb = heliodonSample(position, normal, slack + abs(dot(roundingError, normal))).light;
+    vec3 toEye = normalize(positionAt(vec2(0.0), mix(depth, 1.0 - mask.emptyDepth, 0.5)) - position + 1e-6 * pixel * normal);
+    slack += abs(dot(roundingError, normal));
+    light.rgb = heliodonSample(position, normal, slack, heliodonPixel(normal, toEye, pixel)).light;
 }

@@ -16,6 +16,7 @@ void main() {
     // The cofactor matrix carries normals through any scale or shear.
     mat3 cofactors = mat3(cross(row1.xyz, row2.xyz), cross(row2.xyz, row0.xyz), cross(row0.xyz, row1.xyz));
     vertexNormal = meshNormal * cofactors * slackAndNormalScale.y;
+    vertexNormal *= inversesqrt(max(dot(vertexNormal, vertexNormal), 1e-30));
     gl_Position = view.clipFromPosition * vec4(position, 1.0);
     if (POINTS) gl_PointSize = 1.0;
 }

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Filter, PlanInput, ShadowSettings, splits::Slice};
+use super::{Filter, PlanInput, ShadowSettings, splits::Slice, surroundings::Surroundings};
 use crate::{
     Aabb, Projection,
     geometry::{Convex, Plane},
@@ -25,6 +25,7 @@ pub(super) struct Fit {
     pub depth: f64,
     /// It must hold everything that reaches it. Otherwise what it misses falls through to the next.
     pub covers: bool,
+    pub surroundings: Surroundings,
 }
 
 /// Right-handed axes whose z is the way the light travels.
@@ -60,15 +61,20 @@ pub(super) fn light_bounds(volume: &Convex, axes: &DMat3) -> Aabb {
 }
 
 pub(super) fn fit(settings: &ShadowSettings, input: &PlanInput, slices: &[Slice], axes: &DMat3) -> Vec<Fit> {
-    let visible = input.camera.visible_part(&input.receivers);
+    let nearest = if input.foggy { f64::NEG_INFINITY } else { input.nearest_receiver };
     let volumes = slices.iter().enumerate().map(|(i, slice)| {
-        let near = i.checked_sub(1).map_or(input.nearest_receiver, |before| slices[before].blend_from);
+        let near = i.checked_sub(1).map_or(nearest, |before| slices[before].blend_from);
         let between = [input.camera.beyond(near.min(slice.far)), input.camera.beyond(slice.far).flipped()];
-        visible.clone().clipped(between.into_iter().filter(|plane| plane.offset.is_finite()))
+        input
+            .camera
+            .visible_part(&slice.surroundings.receivers)
+            .clipped(between.into_iter().filter(|plane| plane.offset.is_finite()))
     });
     let mut fits = match input.camera.lens.projection {
         Projection::Perspective => perspective(settings, input, slices, volumes, axes),
-        Projection::Orthographic => orthographic(settings, input, volumes.collect(), axes),
+        Projection::Orthographic => {
+            orthographic(settings, input, slices[0].surroundings, volumes.collect(), axes)
+        }
     };
     let anisotropy = if settings.filter == Filter::Smooth { 1.0 } else { MAX_ANISOTROPY };
     let least = input.camera.lens.top_left.distance(input.camera.lens.bottom_right) * 1e-3;
@@ -91,27 +97,27 @@ fn perspective(
     volumes: impl Iterator<Item = Convex>,
     axes: &DMat3,
 ) -> Vec<Fit> {
-    let (last, up) = (slices.len() - 1, input.up.normalize());
-    let scene = extents(&input.receivers, axes);
-    let height = if input.receivers.is_empty() { 0.0 } else { input.receivers.extent_along(up) };
-    // Receivers lie in a level slab, which a low sun sees nearly edge on.
-    let window = |diameter: f64| {
-        let rise = (axes.transpose() * up).abs();
-        let in_slab = (1.0 - rise * rise).max(DVec3::ZERO).map(f64::sqrt) * diameter + rise * height;
-        in_slab.min(scene).min(DVec3::splat(diameter)).truncate()
-    };
-
-    let mut uncovered_from = slices[0].near;
+    let up = input.up.normalize();
+    let mut uncovered_from = if input.foggy { input.camera.lens.near } else { slices[0].near };
     let fit = |(i, mut volume): (usize, Convex)| {
-        let slice = slices[i];
+        let slice @ Slice { surroundings, .. } = slices[i];
+        let receivers = surroundings.receivers;
+        let scene = extents(&receivers, axes);
+        let height = if receivers.is_empty() { 0.0 } else { receivers.extent_along(up) };
+        // Receivers lie in a level slab, which a low sun sees nearly edge on.
+        let window = |diameter: f64| {
+            let rise = (axes.transpose() * up).abs();
+            let in_slab = (1.0 - rise * rise).max(DVec3::ZERO).map(f64::sqrt) * diameter + rise * height;
+            in_slab.min(scene).min(DVec3::splat(diameter)).truncate()
+        };
+
         // Entities' shadows must not end early at the edge of their last cascade.
-        let coverage = match slices.get(i + 1) {
-            Some(next)
-                if i + 1 != input.entity_cascades(settings) || input.all_entities().next().is_none() =>
-            {
-                (1.1 * slice.far / next.far).max(LEAST_COVERAGE)
-            }
-            _ => 1.0,
+        let last_with_entities =
+            i + 1 == input.entity_cascades(settings) && input.all_entities().next().is_some();
+        let coverage = if slice.last_resort || last_with_entities {
+            1.0
+        } else {
+            (1.1 * slice.far / slices[i + 1].far).max(LEAST_COVERAGE)
         };
         let covers = coverage > 0.8;
         let corners = input.camera.corners(uncovered_from, slice.far);
@@ -123,31 +129,43 @@ fn perspective(
         let [width, tall, long] = [1, 2, 4].map(|corner| corners[7].distance(corners[7 - corner]));
         let level = width.hypot(tall.min(height)).max(long.hypot(corners[0].distance(corners[1])));
         let mut size = window(if covers { diameter.min(level) } else { diameter * coverage });
-        if i == last && input.all_round {
+        if slice.last_resort && input.all_round {
             // The sphere through the view's far corners, as a cube along the light's axes.
             let eye = input.camera.eye();
             let radius = corners.iter().map(|corner| corner.distance(eye)).fold(0.0, f64::max);
             let faces = [axes.x_axis, axes.y_axis, axes.z_axis].into_iter().flat_map(|axis| [axis, -axis]);
-            volume = Convex::cuboid(&input.receivers)
+            volume = Convex::cuboid(&receivers)
                 .clipped(faces.map(|axis| Plane::through(eye - axis * radius, axis)));
             diameter = 2.0 * radius;
             size = window(diameter);
         }
-        Fit { volume, size, depth: diameter.min(scene.length()), covers }
+        Fit { volume, size, depth: diameter.min(scene.length()), covers, surroundings }
     };
     volumes.enumerate().map(fit).collect()
 }
 
 /// The near cascades all take the size of the largest slab, so that shadows are equally sharp all over the
 /// picture. The last holds the scene, as far as the shadow distance from the view.
-fn orthographic(settings: &ShadowSettings, input: &PlanInput, slabs: Vec<Convex>, axes: &DMat3) -> Vec<Fit> {
+fn orthographic(
+    settings: &ShadowSettings,
+    input: &PlanInput,
+    surroundings: Surroundings,
+    slabs: Vec<Convex>,
+    axes: &DMat3,
+) -> Vec<Fit> {
     let sizes = slabs.iter().map(|slab| light_bounds(slab, axes).size());
     let largest = sizes.fold(DVec3::ZERO, DVec3::max);
     let seen = Aabb::of(slabs.iter().flat_map(Convex::points));
     let count = slabs.len();
     let mut fits: Vec<_> = slabs
         .into_iter()
-        .map(|volume| Fit { volume, size: largest.truncate(), depth: largest.length(), covers: true })
+        .map(|volume| Fit {
+            volume,
+            size: largest.truncate(),
+            depth: largest.length(),
+            covers: true,
+            surroundings,
+        })
         .collect();
 
     if count > 1 || input.all_round {
@@ -156,7 +174,9 @@ fn orthographic(settings: &ShadowSettings, input: &PlanInput, slabs: Vec<Convex>
             if seen.is_empty() { input.receivers } else { seen.grown(reach).intersection(&input.receivers) };
         let size = extents(&scene, axes);
         let volume = if input.all_round { Convex::cuboid(&scene) } else { Convex::default() };
-        fits[count - 1] = Fit { volume, size: size.truncate(), depth: size.length(), covers: true };
+        let surroundings = Surroundings::all_of(scene);
+        fits[count - 1] =
+            Fit { volume, size: size.truncate(), depth: size.length(), covers: true, surroundings };
     }
     fits
 }

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3, UVec2};
 use super::{
     Cascade, EntityBounds, Region, ShadowSettings, TileCopy, Work,
     cache::{Slot, Stamp, TileCache},
-    grid::{Grid, footprint},
+    grid::{Grid, footprint, quantize},
     target::Target,
     tiles::{Rect, TILES, TileSet},
 };
@@ -15,6 +15,12 @@ use crate::Aabb;
 
 /// A window is left alone while it is within these multiples of the size that it wants.
 const SIZE_TOLERANCE: std::ops::Range<f64> = 0.85..1.3;
+/// The same during a zoom, when any new size would soon be wrong again.
+const ZOOM_TOLERANCE: std::ops::Range<f64> = 0.45..2.6;
+/// A window that a zoom outgrows gets this much more than it wants.
+const ZOOM_HEADROOM: f64 = 1.4;
+/// A window that is this many times too large doesn't wait for its turn to shrink.
+const FAR_TOO_LARGE: f64 = 3.0;
 
 #[derive(Clone, Default)]
 pub(super) struct Layer {
@@ -38,6 +44,7 @@ pub(super) struct Aim<'a> {
     /// Where to put a window that has nothing to hold.
     pub idle_center: DVec3,
     pub resolution: u32,
+    pub zooming: bool,
 }
 
 impl Layer {
@@ -55,26 +62,38 @@ impl Layer {
         }
     }
 
-    /// Scrolls the window onto its target, or replaces the grid if scrolling won't do. A window that holds
-    /// all it must, but at a poor size, changes size only if `may_rescale` agrees.
+    /// A window that holds all it must, but at a poor size, changes size only if `may_rescale` agrees.
+    fn size(&self, aim: &Aim, may_rescale: impl FnOnce() -> bool) -> DVec3 {
+        let wanted = aim.target.size(&aim.axes);
+        let Some(Grid { size: old, .. }) = self.grid else { return wanted };
+        let fits = |size: DVec3| aim.target.fits(&aim.axes, size);
+        // A new depth range alone leaves the texels, and so the edges, where they are.
+        let old = if fits(old) { old } else { old.with_z(wanted.z) };
+        let (ratio, tolerance) =
+            ((old / wanted).truncate(), if aim.zooming { ZOOM_TOLERANCE } else { SIZE_TOLERANCE });
+        let suits = tolerance.contains(&ratio.x) && tolerance.contains(&ratio.y);
+        if fits(old) && (suits || (ratio.max_element() < FAR_TOO_LARGE && !may_rescale())) {
+            old
+        } else if aim.zooming && !fits(old) {
+            wanted * quantize(ZOOM_HEADROOM)
+        } else {
+            wanted
+        }
+    }
+
+    /// Scrolls the window onto its target, or replaces the grid if scrolling won't do.
     pub fn aim(&mut self, aim: Aim, may_rescale: impl FnOnce() -> bool, free: &mut Vec<Slot>) -> Grid {
         let Aim { target, axes, .. } = aim;
         let current = |grid: &Grid| {
             grid.axes.x_axis.dot(axes.x_axis) > 0.999 && (grid.axes.z_axis == axes.z_axis || !aim.catch_up)
         };
-        let (kept, wanted) = (self.grid.filter(current), target.size(&axes));
-        let suits = |size: DVec3| {
-            (size / wanted).truncate().to_array().iter().all(|ratio| SIZE_TOLERANCE.contains(ratio))
-        };
-        let old_size = self.grid.map(|grid| grid.size).filter(|&size| target.fits(&axes, size));
-        let size = old_size.filter(|&size| suits(size) || !may_rescale()).unwrap_or(wanted);
-
+        let (kept, size) = (self.grid.filter(current), self.size(&aim, may_rescale));
         let grid = match kept
             .filter(|grid| grid.size == size && target.fits(&grid.axes, size) && target.in_depth_range(grid))
         {
             Some(mut grid) => {
                 let kept_tiles =
-                    target.center(&grid.axes).map_or(TileSet::ALL, |center| grid.scroll_to(center));
+                    target.center(&grid.axes, size).map_or(TileSet::ALL, |center| grid.scroll_to(center));
                 self.forget(!kept_tiles, free);
                 grid
             }
@@ -84,7 +103,7 @@ impl Layer {
                 Grid::new(
                     axes,
                     size,
-                    target.center(&axes).unwrap_or(aim.idle_center),
+                    target.center(&axes, size).unwrap_or(aim.idle_center),
                     aim.resolution,
                     self.grid.as_ref(),
                 )
@@ -129,7 +148,11 @@ impl Layer {
         let pool = settings.cache && !(std::mem::replace(&mut self.rebuilt, rebuilt) && rebuilt);
         let update = self.depth.update(cascade.needed, stamps(opaque), wrap, pool, free);
         let tint = match translucent {
-            Some(panes) => self.tint.update(cascade.needed, stamps(panes), wrap, false, free),
+            Some(panes) => {
+                // Panes behind an opaque caster are left out of the tint, which therefore follows the depths.
+                self.tint.forget(update.changed, free);
+                self.tint.update(cascade.needed, stamps(panes), wrap, false, free)
+            }
             None => {
                 self.tint.forget(TileSet::ALL, free);
                 Default::default()

@@ -1,18 +1,23 @@
 //! Decides where each cascade lies and which of its tiles to draw this frame. Pure maths, with no Vulkan.
 //!
-//! Each frame the [`Planner`] divides the view into slices (`splits`), sizes a window for each (`fit`, `target`), scrolls
-//! or rebuilds the texel lattice under it (`layer`, `grid`, `schedule`), and lists the tiles that are needed but out of
-//! date (`cache`, `tiles`). The result is a [`Plan`].
+//! Each frame the [`Planner`] finds the depths to cover (`motion`, `surroundings`, `range`), divides them into slices
+//! (`splits`), sizes a window for each (`fit`, `target`), scrolls or rebuilds the texel lattice under it (`layer`,
+//! `grid`, `schedule`), and lists the tiles that are needed but out of date (`cache`, `tiles`, `movers`). The result
+//! is a [`Plan`].
 
 mod cache;
 mod fit;
 mod grid;
 mod layer;
+mod motion;
+mod movers;
 mod plan;
 mod planner;
+mod range;
 mod schedule;
 mod settings;
 mod splits;
+mod surroundings;
 mod target;
 mod tiles;
 mod uniforms;

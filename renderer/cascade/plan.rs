@@ -12,7 +12,7 @@ use crate::{Aabb, Camera, Projection, Result, error::require};
 /// Which cascades an entity casts into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EntityReach {
-    /// The first [`entity_cascades`](ShadowSettings::entity_cascades).
+    /// Those that [`entity_cascades`](ShadowSettings::entity_cascades) says.
     #[default]
     Near,
     /// Every one.
@@ -46,8 +46,13 @@ pub struct PlanInput<'a> {
     pub receivers: Aabb,
     /// Holds every caster. Only [`Filter::Soft`](super::Filter::Soft) needs it.
     pub casters: Aabb,
-    /// No visible receiver has a smaller view depth. Negative infinity if that isn't known.
+    /// Smaller boxes that together hold every receiver and caster, such as a world's chunks, or none. With them, a
+    /// far mountain costs near shadows no sharpness. Distant ones may be as large as they are far.
+    pub parts: &'a [Aabb],
+    /// No visible surface that receives has a smaller view depth. Negative infinity if that isn't known.
     pub nearest_receiver: f64,
+    /// The air in front of that receives too.
+    pub foggy: bool,
     /// Every opaque or alpha-masked entity that casts.
     pub entities: &'a [EntityBounds],
     /// If there is a tint map, every translucent entity that casts.
@@ -68,7 +73,9 @@ impl PlanInput<'_> {
             up: DVec3::Y,
             receivers: bounds,
             casters: bounds,
+            parts: &[],
             nearest_receiver: f64::NEG_INFINITY,
+            foggy: false,
             entities: &[],
             translucent: None,
             also_needed: &[],
@@ -82,7 +89,12 @@ impl PlanInput<'_> {
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         require!(!self.nearest_receiver.is_nan(), "nearest receiver", "it is NaN");
         let entities = self.all_entities().map(|entity| &entity.bounds);
-        for bounds in [&self.receivers, &self.casters].into_iter().chain(self.also_needed).chain(entities) {
+        for bounds in [&self.receivers, &self.casters]
+            .into_iter()
+            .chain(self.parts)
+            .chain(self.also_needed)
+            .chain(entities)
+        {
             require!(bounds.is_finite() || *bounds == Aabb::EMPTY, "bounds", "{bounds:?} is not finite");
         }
         Ok(())

@@ -8,6 +8,8 @@ use super::{
     fit::{self, Fit},
     grid::footprint,
     layer::{Aim, Layer},
+    motion::Motion,
+    movers::Movers,
     schedule::{self, Turn},
     splits::{Slice, Splitter},
     target::Target,
@@ -28,8 +30,9 @@ pub struct Planner {
     layers: Vec<Layer>,
     free_slots: Vec<Slot>,
     splitter: Splitter,
-    /// The last frame's camera and light axes, and the depth of its first split.
-    previous: Option<(Camera, DMat3, f64)>,
+    movers: Movers,
+    /// The last frame's light axes.
+    axes: Option<DMat3>,
     frame: u64,
 }
 
@@ -43,7 +46,7 @@ struct Frame<'a> {
     unserved: Vec<Convex>,
     /// Each rescaling discards a cache, so all but one a frame wait, if they can.
     may_rescale: bool,
-    cut: bool,
+    motion: Motion,
 }
 
 impl Planner {
@@ -54,7 +57,8 @@ impl Planner {
             layers: vec![Layer::default(); settings.cascades as usize],
             free_slots: (0..settings.pool_slots() as Slot).rev().collect(),
             splitter: Splitter::default(),
-            previous: None,
+            movers: Movers::default(),
+            axes: None,
             frame: 0,
             settings,
         })
@@ -99,9 +103,7 @@ impl Planner {
             .iter_mut()
             .flat_map(|layer| &mut layer.grid)
             .for_each(|grid| grid.shift_origin(new_origin));
-        if let Some((camera, ..)) = &mut self.previous {
-            *camera = camera.translated(-new_origin);
-        }
+        self.splitter.shift_origin(new_origin);
         Ok(())
     }
 
@@ -110,41 +112,42 @@ impl Planner {
         profiling::scope!("plan cascades");
         input.validate()?;
         let camera = input.camera;
-        let cut = self.previous.is_none_or(|(before, _, reach)| is_cut(&before, &camera, reach));
-        let axes_before = self.previous.map(|(_, axes, _)| axes);
-        let axes = fit::light_axes(input, axes_before);
+        let axes = fit::light_axes(input, self.axes);
+        let axes_before = self.axes.replace(axes);
         let sun_speed = axes_before.map_or(0.0, |before| before.z_axis.distance(axes.z_axis));
 
         let sun_spin =
             axes_before.map_or(DVec3::ZERO, |before| before.z_axis.cross(axes.z_axis - before.z_axis));
 
-        let slices = self.splitter.split(&self.settings, input, cut);
+        let (slices, motion) = self.splitter.split(&self.settings, input);
+        self.movers.advance(input);
         let fits = fit::fit(&self.settings, input, &slices, &axes);
         let turns =
             schedule::turns(slices.len(), self.settings.update_interval, sun_speed, camera.lens.projection);
         let must_grow = |(layer, fit): (&Layer, &Fit)| {
-            let target = Target::new(&self.settings, input, fit, std::slice::from_ref(&fit.volume), &axes);
+            let target = Target::new(&self.settings, input, fit, &[], &axes);
             layer.grid.is_some_and(|grid| !target.fits(&axes, grid.size))
         };
         let may_rescale = !self.layers.iter().zip(&fits).any(must_grow);
-        let mut frame = Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, cut };
+        let mut frame = Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, motion };
         let cascades = fits
             .iter()
             .enumerate()
             .map(|(i, fit)| self.cascade(i, &slices[i], fit, turns[i], &mut frame))
             .collect();
 
-        self.previous = Some((camera, axes, slices[0].far));
         self.frame += 1;
         Ok(Plan { settings: self.settings.clone(), camera, cascades })
     }
 
     /// Aims one cascade at its receivers, lists its work, and leaves what it misses for the next.
     fn cascade(&mut self, i: usize, slice: &Slice, fit: &Fit, turn: Turn, frame: &mut Frame) -> Cascade {
-        let Self { settings, layers, free_slots, .. } = self;
+        let Self { settings, layers, free_slots, movers, .. } = self;
         let (input, layer) = (frame.input, &mut layers[i]);
-        frame.unserved.extend(Some(fit.volume.clone()).filter(|volume| !volume.is_empty()));
-        let target = Target::new(settings, input, fit, &frame.unserved, &frame.axes);
+        let missed = std::mem::take(&mut frame.unserved);
+        let target = Target::new(settings, input, fit, &missed, &frame.axes);
+        let volumes: Vec<_> =
+            missed.iter().chain([&fit.volume]).filter(|volume| !volume.is_empty()).collect();
 
         let lag = layer.grid.map_or(0.0, |grid| grid.axes.z_axis.distance(frame.axes.z_axis));
         layer.age = if lag > 0.0 { layer.age + 1 } else { 0 };
@@ -155,8 +158,10 @@ impl Planner {
             catch_up: !settings.cache || turn.comes(self.frame, layer.age, lag),
             idle_center: input.camera.eye(),
             resolution: settings.resolution,
+            zooming: frame.motion == Motion::Zoom,
         };
-        let may_rescale = || frame.unserved.is_empty() || frame.cut || std::mem::take(&mut frame.may_rescale);
+        let may_rescale =
+            || volumes.is_empty() || frame.motion == Motion::Cut || std::mem::take(&mut frame.may_rescale);
         let grid = layer.aim(aim, may_rescale, free_slots);
 
         // Under an orthographic lens everything in view is equally near.
@@ -173,7 +178,7 @@ impl Planner {
 
         let margin = target.margin(grid.size);
         let reach = (margin * grid.size.truncate() / f64::from(TILES)).length();
-        let seen = frame.unserved.iter().map(|volume| Reader {
+        let seen = volumes.iter().map(|volume| Reader {
             tiles: grid.tiles_under(volume, margin),
             // Other cameras may look anywhere along a needed tile's rays.
             exits: if input.all_round || !input.also_needed.is_empty() {
@@ -207,23 +212,29 @@ impl Planner {
             changed: TileSet::default(),
         };
         let window_from_world = grid.window_from_world();
-        let reaches = |entity: &EntityBounds| {
-            let casts_here = match entity.reach {
-                EntityReach::Near => i < input.entity_cascades(settings),
-                EntityReach::All => true,
-                EntityReach::Wind => windy,
-            };
-            let tiles = casts_here.then(|| footprint(&entity.bounds, &window_from_world))?;
+        let shades = |entity: &EntityBounds| {
+            let tiles = footprint(&entity.bounds, &window_from_world);
             readers
                 .iter()
                 .any(|reader| reader.is_shaded_by(&entity.bounds.grown(reach), &tiles))
                 .then_some(tiles)
         };
+        let takes_all = i < input.entity_cascades(settings);
+        let missed = (!takes_all && settings.entity_cascades.is_none())
+            .then(|| movers.missed(input, slice, |entity| shades(entity).is_some()));
+        let reaches = |entity: &EntityBounds| {
+            let casts_here = match entity.reach {
+                EntityReach::Near => takes_all || missed.as_ref().is_some_and(|missed| missed(entity)),
+                EntityReach::All => true,
+                EntityReach::Wind => windy,
+            };
+            casts_here.then(|| shades(entity)).flatten()
+        };
         layer.refresh(&mut cascade, settings, (input.entities, input.translucent), reaches, free_slots);
 
         let core = grid.sides(margin + cascade.edge_blend);
-        let missed = frame.unserved.drain(..).filter(|_| !fit.covers).flat_map(|volume| volume.without(core));
-        frame.unserved = missed.collect();
+        let passed_on = volumes.into_iter().filter(|_| !fit.covers);
+        frame.unserved = passed_on.flat_map(|volume| volume.clone().without(core)).collect();
         cascade
     }
 }
@@ -248,10 +259,4 @@ fn exits(volume: &Convex, camera: &Camera, light: DVec3) -> Vec<Plane> {
         camera.planes().map(|plane| plane.normal).into_iter().filter(|normal| normal.dot(light) <= 0.0);
     let tight = |normal| Some(Plane { normal, offset: -volume.span(&Plane { normal, offset: 0.0 })?.0 });
     normals.chain([-light]).filter_map(tight).collect()
-}
-
-/// Whether the camera jumped further than its first cascade reaches, or changed its kind.
-fn is_cut(before: &Camera, now: &Camera, reach: f64) -> bool {
-    let jumped = before.eye().distance(now.eye()) > reach.abs() || before.forward().dot(now.forward()) < 0.7;
-    jumped || before.lens.projection != now.lens.projection
 }

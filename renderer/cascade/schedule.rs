@@ -7,6 +7,8 @@ use crate::Projection;
 const LAG_BUDGET: f64 = 0.0046;
 /// The near cascades of an orthographic view are equally sharp, so none may lag far behind the others.
 const ORTHOGRAPHIC_INTERVAL: u32 = 4;
+/// The other intervals are this many times longer, since the first cascade alone costs a redraw in every frame.
+const RESPITE: f64 = 4.0;
 
 /// A cascade's turn comes every `interval` frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +45,7 @@ pub(super) fn turns(count: usize, last_interval: u32, sun_speed: f64, projection
     let last_interval = last_interval.min(power_of_two(LAG_BUDGET / sun_speed));
     let mut turns = vec![Turn { interval: 1, phase: 0 }];
     for i in 1..count {
-        // Doubled, since the first cascade alone already costs a redraw in every frame.
-        let geometric = 2.0 * f64::from(last_interval).powf(i as f64 / (count - 1) as f64);
+        let geometric = RESPITE * f64::from(last_interval).powf(i as f64 / (count - 1) as f64);
         let geometric = power_of_two(geometric.min(last_interval.into()));
         let interval = match projection {
             _ if i == count - 1 => last_interval,

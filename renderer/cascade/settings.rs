@@ -73,7 +73,8 @@ pub struct ShadowSettings {
     pub splits: Vec<f64>,
     /// How the other splits are spaced: 0 evenly, 1 logarithmically.
     pub split_blend: f64,
-    /// How many cascades entities cast into; `None` is all but the last, and at least one.
+    /// How many cascades entities cast into. `None` is all, except that the last leaves out moving ones whose
+    /// shadows are too small to miss.
     pub entity_cascades: Option<u32>,
     /// The most frames that the last cascade may lag a moving sun, 1 to 32. The first never lags.
     pub update_interval: u32,

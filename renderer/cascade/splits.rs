@@ -1,18 +1,28 @@
 //! Divides a view's depth among the cascades.
 
-use super::{PlanInput, ShadowSettings};
+use glam::DVec3;
+
+use super::{
+    PlanInput, ShadowSettings,
+    motion::{Motion, Tracker},
+    range::{FADE, Range, RangeFinder, SHARP_RANGE},
+    surroundings::Surroundings,
+};
 use crate::Projection;
 
-/// The share of the shadow distance over which shadows fade out.
-const FADE: f64 = 0.1;
 /// The share of a slice, at its far end, that blends into the next.
 const BLEND: f64 = 0.1;
 /// Orthographic cascades are equally sharp, and only need to hide that their grids differ.
 const ORTHOGRAPHIC_BLEND: f64 = 0.02;
-/// However close the nearest receiver comes, logarithmic splits rise by no more than this from one to the next.
-const STEEPEST_RATIO: f64 = 2.4;
-/// How many frames the splits put up with a moderate mismatch. Moving them discards cached tiles.
-const PATIENCE: u32 = 45;
+/// The later cascades share a view up to this many times the sharp range. The last alone takes the rest.
+const SHARED_EXCESS: f64 = 10.0;
+/// A cascade that reaches this many times as far as the one before is too coarse to stand in for it.
+const CLIFF: f64 = 5.0;
+/// Near windows are sized for all that lies within this many times the range's start, so that they don't change
+/// size for each tree that comes and goes.
+const NEIGHBOURHOOD: f64 = 32.0;
+/// Beyond a gap, a range of depths earns this share of the cascades that it would before it.
+const FAR_SIDE_WEIGHT: f64 = 0.5;
 
 /// The view depths that a cascade serves. Its weight falls from 1 at `blend_from` to 0 at `far`.
 #[derive(Clone, Copy, Debug)]
@@ -20,116 +30,114 @@ pub(super) struct Slice {
     pub near: f64,
     pub blend_from: f64,
     pub far: f64,
+    pub surroundings: Surroundings,
+    /// There is no next cascade fit to take what this one misses.
+    pub last_resort: bool,
 }
 
-fn slices(near: f64, ends: &[f64], blend: f64) -> Vec<Slice> {
+fn slices(near: f64, ends: &[f64], blend: f64, surroundings: Surroundings) -> Vec<Slice> {
     let starts = std::iter::once(&near).chain(ends);
-    starts
-        .zip(ends)
-        .map(|(&near, &far)| Slice { near, blend_from: far - blend * (far - near), far })
-        .collect()
+    let slice = |(i, (&near, &far)): (usize, (&f64, &f64))| Slice {
+        near,
+        blend_from: far - blend * (far - near),
+        far,
+        surroundings,
+        last_resort: i + 1 == ends.len(),
+    };
+    starts.zip(ends).enumerate().map(slice).collect()
 }
 
-/// Holds a perspective view's range steady while the camera and the scene move a little.
 #[derive(Clone, Default)]
 pub(super) struct Splitter {
-    nearest: f64,
-    distance: f64,
-    mismatched_for: u32,
-    too_far_for: u32,
+    tracker: Tracker,
+    range: RangeFinder,
 }
 
 impl Splitter {
-    /// One slice for each cascade. With `cut`, nothing is carried over from the frame before.
-    pub fn split(&mut self, settings: &ShadowSettings, input: &PlanInput, cut: bool) -> Vec<Slice> {
-        if cut {
-            *self = Self::default();
+    /// One slice for each cascade, and how the camera has moved since the last frame.
+    pub fn split(&mut self, settings: &ShadowSettings, input: &PlanInput) -> (Vec<Slice>, Motion) {
+        let (camera, lens) = (input.camera, input.camera.lens);
+        if lens.projection == Projection::Orthographic {
+            let motion = self.tracker.track(camera, lens.top_left.distance(lens.bottom_right));
+            return (orthographic(settings.cascades as usize, input), motion);
         }
-        match input.camera.lens.projection {
-            Projection::Perspective => self.perspective(settings, input),
-            Projection::Orthographic => orthographic(settings.cascades as usize, input),
-        }
-    }
-
-    fn perspective(&mut self, settings: &ShadowSettings, input: &PlanInput) -> Vec<Slice> {
-        let (count, lens) = (settings.cascades as usize, input.camera.lens);
-        let visible = input.camera.visible_part(&input.receivers).span(&input.camera.beyond(0.0));
+        let visible = camera.visible_part(&input.receivers).span(&camera.beyond(0.0));
         let nearest =
             visible.map(|(depth, _)| depth.max(input.nearest_receiver)).filter(|depth| depth.is_finite());
+        let motion = self.tracker.track(camera, self.range.scale(input, nearest));
+        let range = self.range.find(settings, input, nearest, motion);
+        (perspective(settings, input, range), motion)
+    }
 
-        let mut ends = settings.splits.clone();
-        let mut distance = self.distance(settings, input, nearest);
-        if let Some(&last) = ends.last() {
-            let room = (1.5 * last).min(settings.distance.unwrap_or(f64::INFINITY));
-            distance = if ends.len() == count { last } else { distance.max(room) };
-        }
-        let floor = (distance / STEEPEST_RATIO.powi(count as i32)).max(lens.near);
-        let start = match ends.first() {
-            Some(first) => lens.near.min(first / 2.0),
+    pub fn shift_origin(&mut self, new_origin: DVec3) {
+        self.tracker.shift_origin(new_origin);
+    }
+}
+
+fn perspective(settings: &ShadowSettings, input: &PlanInput, range: Range) -> Vec<Slice> {
+    let (count, Range { mut start, mut distance, gap }) = (settings.cascades as usize, range);
+    let mut ends = settings.splits.clone();
+    if let (Some(&first), Some(&last)) = (ends.first(), ends.last()) {
+        let room = (1.5 * last).min(settings.distance.unwrap_or(f64::INFINITY));
+        distance = if ends.len() == count { last } else { distance.max(room) };
+        start = input.camera.lens.near.min(first / 2.0);
+    }
+
+    let (from, rest) = (ends.last().copied().unwrap_or(start), count - ends.len());
+    let spaced = |from, to, count| spaced(from, to, count, settings.split_blend);
+    // What stands before a gap must not reach the band that blends into the far side.
+    let gap = gap.map(|gap| (gap.from / (1.0 - BLEND), gap.to));
+    let near_count =
+        match gap.filter(|&(near_end, far_start)| rest > 1 && from < near_end && far_start < distance) {
+            Some((near_end, far_start)) => {
+                let [before, beyond] = [near_end / from, distance / far_start].map(f64::ln);
+                let share = before / (before + FAR_SIDE_WEIGHT * beyond);
+                let before = ((share * rest as f64).round() as usize).clamp(1, rest - 1);
+                ends.extend(spaced(from, near_end, before).chain(spaced(far_start, distance, rest - before)));
+                Some(count - rest + before)
+            }
             None => {
-                self.nearest(nearest.map(|depth| depth.max(floor)), distance).max(floor).min(distance * 0.9)
+                ends.extend(spaced(from, distance, rest));
+                (count > 1 && distance > SHARP_RANGE * from && distance > CLIFF * ends[count - 2])
+                    .then_some(count - 1)
             }
         };
 
-        let (from, rest) = (ends.last().copied().unwrap_or(start), count - ends.len());
-        ends.extend((1..=rest).map(|i| i as f64 / rest as f64).map(|t| {
-            let (even, logarithmic) = (from + (distance - from) * t, from * (distance / from).powf(t));
-            even + (logarithmic - even) * settings.split_blend
-        }));
-        let mut slices = slices(start, &ends, BLEND);
-        let last = &mut slices[count - 1];
-        last.blend_from = (last.far * (1.0 - FADE)).max(last.near);
-        slices
+    let nearby = ends[near_count.unwrap_or(count) - 1].min(NEIGHBOURHOOD * range.start);
+    let mut slices = slices(start, &ends, BLEND, Surroundings::to_depth(input, nearby));
+    for slice in slices.iter_mut().filter(|slice| slice.far > nearby) {
+        slice.surroundings = Surroundings::to_depth(input, slice.far);
     }
+    slices[count - 1].blend_from = distance - FADE * distance.min(2.0 * (distance - slices[count - 1].near));
+    if let Some(near_count) = near_count {
+        slices[near_count - 1].last_resort = true;
+    }
+    slices
+}
 
-    /// The setting, or less if every receiver is nearer than that.
-    fn distance(&mut self, settings: &ShadowSettings, input: &PlanInput, nearest: Option<f64>) -> f64 {
-        let (eye, lens) = (input.camera.eye(), input.camera.lens);
-        let farthest = (input.receivers.max - eye).max(eye - input.receivers.min).length();
-        let mut wanted = farthest.min(lens.far).max(lens.near) / (1.0 - FADE);
-        if settings.distance.is_none() || !wanted.is_finite() {
-            // In a world that runs to the horizon, these tell its scale.
-            let height = if input.receivers.is_empty() {
-                0.0
-            } else {
-                input.receivers.extent_along(input.up.normalize())
-            };
-            wanted = wanted
-                .min((4000.0 * lens.near).max(32.0 * nearest.unwrap_or(self.nearest)).max(16.0 * height));
-        }
-        // Something that passes close by must not make distant shadows blink.
-        self.too_far_for = if self.distance < 2.0 * wanted { 0 } else { self.too_far_for + 1 };
-        if self.distance < wanted || self.too_far_for > PATIENCE {
-            self.distance = wanted * 1.1;
-        }
-        self.distance.min(settings.distance.unwrap_or(f64::INFINITY))
-    }
-
-    /// The depth from which splits are spaced, so that none is spent on empty air.
-    fn nearest(&mut self, wanted: Option<f64>, distance: f64) -> f64 {
-        let Some(wanted) = wanted.filter(|&depth| depth < distance) else { return self.nearest };
-        // As a share of the logarithmic range.
-        let mismatch = (wanted / self.nearest).ln().abs() / (distance / wanted.min(self.nearest)).ln();
-        self.mismatched_for = if mismatch < 0.2 { 0 } else { self.mismatched_for + 1 };
-        if self.nearest == 0.0 || self.mismatched_for > PATIENCE || (wanted < self.nearest && mismatch > 0.5)
-        {
-            (self.nearest, self.mismatched_for) = (wanted, 0);
-        }
-        self.nearest
-    }
+/// Where `count` slices end. The first ones are the same however far beyond the sharp range `to` lies.
+fn spaced(from: f64, to: f64, count: usize, blend: f64) -> impl Iterator<Item = f64> {
+    let sharp = to.min(from * SHARP_RANGE);
+    (1..=count).map(move |i| {
+        let t = i as f64 / count as f64;
+        let (even, logarithmic) = (from + (sharp - from) * t, from * (sharp / from).powf(t));
+        let stretch = (to / sharp).min(SHARED_EXCESS).powf(t.powi(3));
+        if i == count { to } else { (even + (logarithmic - even) * blend) * stretch }
+    })
 }
 
 /// Equal slabs through the part of the view box that holds receivers, and an empty one for the last cascade.
 fn orthographic(count: usize, input: &PlanInput) -> Vec<Slice> {
     let (camera, near_count) = (&input.camera, (count - 1).max(1));
-    let visible = camera.visible_part(&input.receivers).span(&camera.beyond(0.0));
+    let surroundings = Surroundings::of_view_box(input);
+    let visible = camera.visible_part(&surroundings.receivers).span(&camera.beyond(0.0));
     let (near, far) = visible.unwrap_or((camera.lens.near, camera.lens.near));
     // A floor seen from straight above has no depth at all.
     let pad = 1e-3 * camera.lens.top_left.distance(camera.lens.bottom_right);
     let (near, far) = (near - pad, far + pad);
     let ends: Vec<_> =
         (1..=count).map(|i| near + (far - near) * i.min(near_count) as f64 / near_count as f64).collect();
-    let mut slices = slices(near, &ends, ORTHOGRAPHIC_BLEND);
+    let mut slices = slices(near, &ends, ORTHOGRAPHIC_BLEND, surroundings);
     slices[near_count - 1..].iter_mut().for_each(|slice| slice.blend_from = slice.far - pad / 2.0);
     slices
 }

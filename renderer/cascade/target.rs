@@ -16,11 +16,15 @@ const EDGE_BLEND: f64 = 0.5;
 const DEPTH_ROOM: f64 = 3.0;
 /// The share of the depth range, at each end, that receivers keep out of.
 const DEPTH_GUARD: f64 = 0.02;
+/// How many texels from a receiver the lookup reads, the tint map's coarser ones included,
+const REACH: f64 = 3.0;
+/// and the smooth filter, along half of `HELIODON_LONGEST_PIXEL`.
+const SMOOTH_REACH: f64 = 15.0;
 
 pub(super) struct Target<'a> {
     fit: &'a Fit,
-    /// The cascade's own receivers, and those that fell through to it.
-    volumes: &'a [Convex],
+    /// The receivers that the cascade before it missed. It holds them first, so that none falls further.
+    missed: &'a [Convex],
     /// Casters whose true depths the filter needs.
     casters: Aabb,
     /// The filter's reach in tiles, not counting the penumbra.
@@ -35,14 +39,18 @@ impl<'a> Target<'a> {
         settings: &ShadowSettings,
         input: &PlanInput,
         fit: &'a Fit,
-        volumes: &'a [Convex],
+        missed: &'a [Convex],
         axes: &DMat3,
     ) -> Self {
-        let kernel_texels = if settings.filter == Filter::Smooth { 5.0 } else { 3.0 };
+        let kernel_texels = if settings.filter == Filter::Smooth { SMOOTH_REACH } else { REACH };
         let mut target = Self {
             fit,
-            volumes,
-            casters: if settings.filter == Filter::Soft { input.casters } else { Aabb::EMPTY },
+            missed,
+            casters: if settings.filter == Filter::Soft {
+                fit.surroundings.casters(input)
+            } else {
+                Aabb::EMPTY
+            },
             kernel: kernel_texels / f64::from(settings.tile_size()),
             penumbra: 0.0,
             edge_blend: if fit.covers { 0.0 } else { EDGE_BLEND },
@@ -50,30 +58,40 @@ impl<'a> Target<'a> {
         if settings.filter == Filter::Soft {
             // Heights bound the distance to a caster far more tightly than a wide scene's length does.
             let up = input.up.normalize();
-            let climb = input.casters.union(&input.receivers).extent_along(up) / up.dot(axes.z_axis).abs();
+            let climb = target.casters.union(&fit.surroundings.receivers).extent_along(up)
+                / up.dot(axes.z_axis).abs();
             let throw = climb.min(target.bounds(axes).size().z).max(0.0);
             target.penumbra = (throw * settings.sun_spread()).min(fit.size.max_element());
         }
         target
     }
 
-    /// Along the light's axes: the receivers to centre on in x and y, and everything with a depth to keep in z.
+    /// Along the light's axes: all its receivers in x and y, and everything with a depth to keep in z.
     fn bounds(&self, axes: &DMat3) -> Aabb {
-        let all = self.volumes.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)));
-        let mut bounds = if self.fit.covers || self.fit.volume.is_empty() {
-            all
-        } else {
-            light_bounds(&self.fit.volume, axes)
-        };
-        if !all.is_empty() {
-            bounds.min.z = all.min.z.min(light_bounds(&Convex::cuboid(&self.casters), axes).min.z);
-            bounds.max.z = all.max.z;
+        let mut bounds = self.missed_bounds(axes).union(&light_bounds(&self.fit.volume, axes));
+        if !bounds.is_empty() {
+            bounds.min.z = bounds.min.z.min(light_bounds(&Convex::cuboid(&self.casters), axes).min.z);
         }
         bounds
     }
 
-    pub fn center(&self, axes: &DMat3) -> Option<DVec3> {
-        Some(self.bounds(axes)).filter(|bounds| !bounds.is_empty()).map(|bounds| *axes * bounds.center())
+    fn missed_bounds(&self, axes: &DMat3) -> Aabb {
+        self.missed.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)))
+    }
+
+    /// Where to put a window of this size: on its own receivers, as nearly as holding the missed ones allows.
+    pub fn center(&self, axes: &DMat3, size: DVec3) -> Option<DVec3> {
+        let (all, own, missed) =
+            (self.bounds(axes), light_bounds(&self.fit.volume, axes), self.missed_bounds(axes));
+        let mut center = all.center();
+        if !self.fit.covers && !own.is_empty() {
+            let border = (self.margin(size) + self.edge_blend + 0.5) / f64::from(TILES);
+            let reach = (size.truncate() * (0.5 - border)).max(missed.size().truncate() / 2.0);
+            let held =
+                own.center().truncate().max(missed.max.truncate() - reach).min(missed.min.truncate() + reach);
+            center = held.extend(center.z);
+        }
+        (!all.is_empty()).then(|| *axes * center)
     }
 
     /// In tiles: how far beyond a receiver the filter reads.

@@ -188,6 +188,13 @@ typedef struct {
     bool all_round;
     // The host keeps a tint map for translucent casters. Only a planner takes this.
     bool has_tint_map;
+    // The air in front of the nearest receiver receives too.
+    bool foggy;
+    // Smaller boxes that together hold every receiver and caster, such as a world's chunks, or none. With them, a
+    // far mountain costs near shadows no sharpness.
+    const HeliodonBox *parts;
+    // How many.
+    size_t part_count;
 } HeliodonPlanInput;
 
 // A window on the world as the sun sees it.
@@ -560,7 +567,7 @@ typedef struct {
 // Its edge texel.
 #define HELIODON_WRAP_CLAMP 2
 
-// The first `entity_cascades`.
+// Those that `entity_cascades` says.
 #define HELIODON_REACH_NEAR 0
 
 // Every one.

@@ -15,7 +15,7 @@ use crate::{
 
 /// Which cascades an entity casts into.
 pub type HeliodonReach = u32;
-/// The first `entity_cascades`.
+/// Those that `entity_cascades` says.
 pub const HELIODON_REACH_NEAR: HeliodonReach = 0;
 /// Every one.
 pub const HELIODON_REACH_ALL: HeliodonReach = 1;
@@ -76,6 +76,13 @@ pub struct HeliodonPlanInput {
     pub all_round: bool,
     /// The host keeps a tint map for translucent casters. Only a planner takes this.
     pub has_tint_map: bool,
+    /// The air in front of the nearest receiver receives too.
+    pub foggy: bool,
+    /// Smaller boxes that together hold every receiver and caster, such as a world's chunks, or none. With them, a
+    /// far mountain costs near shadows no sharpness.
+    pub parts: *const HeliodonBox,
+    /// How many.
+    pub part_count: usize,
 }
 
 /// Lends the input, in Rust's form, to `body`.
@@ -84,7 +91,7 @@ pub(super) unsafe fn with_input<T>(
     body: impl FnOnce(&PlanInput) -> Result<T>,
 ) -> Result<T> {
     // SAFETY: the module's contract.
-    let (input, entities, translucent, boxes) = unsafe {
+    let (input, entities, translucent, parts, boxes) = unsafe {
         let input = tagged(input, "plan input")?;
         let entities = array(input.entities, input.entity_count, "entities")?;
         let translucent = array(input.translucent, input.translucent_count, "translucent entities")?;
@@ -92,6 +99,7 @@ pub(super) unsafe fn with_input<T>(
             input,
             entities,
             translucent,
+            array(input.parts, input.part_count, "parts")?,
             array(input.also_needed, input.also_needed_count, "boxes also needed")?,
         )
     };
@@ -105,6 +113,8 @@ pub(super) unsafe fn with_input<T>(
         } else {
             input.nearest_receiver
         },
+        parts: &parts.iter().map(Aabb::from).collect::<Vec<_>>(),
+        foggy: input.foggy,
         entities: &read(entities)?,
         translucent: input.has_tint_map.then_some(&read(translucent)?),
         also_needed: &boxes.iter().map(Aabb::from).collect::<Vec<_>>(),

@@ -68,6 +68,10 @@ impl Convex {
         Self { edges: [1, 2, 4].into_iter().flat_map(along).collect() }
     }
 
+    pub fn triangle([a, b, c]: [DVec3; 3]) -> Self {
+        Self { edges: vec![[a, b], [b, c], [c, a]] }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.edges.is_empty()
     }
@@ -117,6 +121,9 @@ impl Convex {
             }
             a >= 0.0 || b >= 0.0
         });
+        if cut.is_empty() {
+            return;
+        }
         let center = cut.iter().sum::<DVec3>() / cut.len() as f64;
         let (u, v) = plane.normal.normalize().any_orthonormal_pair();
         let mut ring: Vec<_> =

@@ -14,7 +14,7 @@ use crate::{
     Aabb, MaterialId, Rect, Result, Topology,
     cascade::{Cascade, Region},
     geometry::rows,
-    graph::{Blend, Commands, Depth, PipelineDesc, VertexLayout},
+    graph::{Binding, BindingKind, Blend, Commands, Depth, ImageHandle, PipelineDesc, Sampler, VertexLayout},
     scene::Placed,
 };
 
@@ -45,6 +45,21 @@ impl Map {
             Self::Depth => rect,
             Self::Tint => Rect { min: rect.min / 2, max: rect.max / 2 },
         }
+    }
+}
+
+/// What a pass that draws to a tint layer reads.
+#[derive(Clone, Copy)]
+pub(crate) struct TintInputs {
+    /// The cascade's layer of the depth map.
+    pub opaque: ImageHandle,
+    /// If it draws the cascade's second tint layer, the first.
+    pub first: Option<ImageHandle>,
+}
+
+impl TintInputs {
+    pub fn images(&self) -> [ImageHandle; 2] {
+        [self.opaque, self.first.unwrap_or(self.opaque)]
     }
 }
 
@@ -128,7 +143,7 @@ impl<'a> CasterDraws<'a> {
     }
 
     /// Records the draws, in a pass whose only attachment is a layer of the map.
-    pub fn record(&self, commands: &mut Commands) -> Result<()> {
+    pub fn record(&self, commands: &mut Commands, tint: Option<TintInputs>) -> Result<()> {
         let set_state = |commands: &mut Commands, state: &State, before: Option<&State>| {
             commands.scissor(&state.scissor);
             commands.cull(
@@ -138,9 +153,16 @@ impl<'a> CasterDraws<'a> {
             if before.is_some_and(|before| before.material == state.material) {
                 return Ok(());
             }
-            // SAFETY: the description is of these shaders, and the material's set is bound where they read it.
+            let second_tint_layer = tint.is_some_and(|tint| tint.first.is_some());
+            let variant = state.material.map(|(_, variant)| MaterialVariant { second_tint_layer, ..variant });
+            // SAFETY: the description is of these shaders, and each set is bound where they read it.
             unsafe {
-                commands.pipeline(&pipeline(self.map, state.material.map(|(_, variant)| variant)))?;
+                commands.pipeline(&pipeline(self.map, variant))?;
+                if let Some(tint) = tint.filter(|_| before.is_none()) {
+                    let bindings =
+                        tint.images().map(|image| Binding::Sampled(commands.view(image), Sampler::NEAREST));
+                    commands.bind(0, &bindings)?;
+                }
                 state.material.map_or(Ok(()), |(id, _)| material::bind(commands, self.assets, id))
             }
         };
@@ -178,6 +200,7 @@ fn pipeline(map: Map, variant: Option<MaterialVariant>) -> PipelineDesc {
         Map::Depth => with_material,
         Map::Tint => PipelineDesc {
             fragment: Some(shaders::CASTER_TINT_FRAG),
+            sets: &[&[BindingKind::Sampled; 2], material::SET],
             depth: Depth::Off,
             blend: Blend::Tint,
             ..with_material

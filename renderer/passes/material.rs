@@ -91,8 +91,9 @@ pub(super) unsafe fn bind(commands: &mut Commands, assets: Assets, id: MaterialI
         mirror: material.mirror.clamp(0.0, 1.0),
         padding: [0.0; 2],
     };
-    let textures = material.slots().map(|slot| match slot {
-        Some(slot) => Binding::Sampled(assets.resident.textures[slot.texture].view(), sampler(&slot)),
+    let (slots, mipmaps) = (material.slots(), assets.scene.mipmaps(material));
+    let textures: [_; 5] = std::array::from_fn(|i| match slots[i].zip(mipmaps[i]) {
+        Some((slot, key)) => Binding::Sampled(assets.resident.textures[&key].view(), sampler(&slot)),
         None => Binding::Sampled(assets.resident.blank.view(), Sampler::NEAREST),
     });
     let bindings = [&[Binding::Uniform(commands.upload(&[uniforms])?)], &textures[..]].concat();

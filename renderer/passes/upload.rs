@@ -1,6 +1,6 @@
 //! Keeps a copy of a scene's meshes and textures on the device.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use ash::vk;
 use glam::UVec2;
@@ -10,7 +10,7 @@ use super::geometry::{GpuMesh, Packing, Pages};
 use crate::{
     ColorSpace, MeshId, Result, Scene, Texture, TextureId,
     graph::{Access, Executor, Graph, ImageDesc, PersistentImage, Receipt},
-    scene::{Change, Cursor},
+    scene::{Averaging, Change, Cursor},
 };
 
 const GROUP: &str = "uploads";
@@ -24,14 +24,14 @@ pub(crate) struct Assets<'a> {
 
 pub(crate) struct Resident {
     pub(super) meshes: SecondaryMap<MeshId, GpuMesh>,
-    pub(super) textures: SecondaryMap<TextureId, PersistentImage>,
+    pub(super) textures: BTreeMap<(TextureId, Averaging), PersistentImage>,
     /// White, for the bindings that a variant doesn't read.
     pub blank: PersistentImage,
     pages: Pages,
     cursor: Cursor,
     /// What has changed since the last frame that is known to have been submitted.
     stale_meshes: BTreeSet<MeshId>,
-    stale_textures: BTreeSet<TextureId>,
+    stale_textures: BTreeSet<(TextureId, Averaging)>,
     receipt: Receipt,
     /// Each with the first frame that didn't draw it.
     retired: VecDeque<(u64, GpuMesh)>,
@@ -42,7 +42,7 @@ impl Resident {
         let desc = ImageDesc::new(UVec2::ONE, vk::Format::R8G8B8A8_UNORM);
         Ok(Self {
             meshes: SecondaryMap::new(),
-            textures: SecondaryMap::new(),
+            textures: BTreeMap::new(),
             blank: PersistentImage::new(executor.gpu(), "blank", desc, vk::ImageUsageFlags::TRANSFER_DST)?,
             pages: Pages::default(),
             cursor: Cursor::default(),
@@ -104,21 +104,23 @@ impl Resident {
         self.pages.trim();
 
         let mut images = Vec::new();
-        for &id in &self.stale_textures {
-            self.textures.remove(id).into_iter().for_each(|old| executor.retain(old));
+        for key in &self.stale_textures {
+            self.textures.remove(key).into_iter().for_each(|old| executor.retain(old));
         }
-        for (id, texture) in self.stale_textures.iter().filter_map(|&id| Some((id, scene.texture(id).ok()?)))
-        {
+        for &(id, averaging) in self.stale_textures.iter().filter(|key| scene.needs_mipmaps(key.0, key.1)) {
+            let texture = scene.texture(id)?;
             let image = PersistentImage::new(
                 executor.gpu(),
                 &format!("{id:?}"),
                 describe(texture),
                 vk::ImageUsageFlags::TRANSFER_DST,
             )?;
-            let levels =
-                texture.levels().iter().map(|texels| executor.upload(texels)).collect::<Result<Vec<_>>>()?;
+            let levels = texture
+                .levels(averaging)
+                .map(|texels| executor.upload(texels))
+                .collect::<Result<Vec<_>>>()?;
             images.push((graph.persistent(&image), levels));
-            self.textures.insert(id, image);
+            self.textures.insert((id, averaging), image);
         }
         if copies.is_empty() && images.is_empty() {
             return Ok(());
@@ -155,12 +157,13 @@ impl Resident {
         match scene.journal().since(&self.cursor) {
             Some(changes) => changes.for_each(|change| match change {
                 Change::Mesh(id) => _ = self.stale_meshes.insert(id),
-                Change::Texture(id) => _ = self.stale_textures.insert(id),
+                Change::Texture(id, averaging) => _ = self.stale_textures.insert((id, averaging)),
                 Change::Caster(_) => {}
             }),
             None => {
                 self.stale_meshes.extend(self.meshes.keys().chain(scene.meshes().map(|(id, _)| id)));
-                self.stale_textures.extend(self.textures.keys().chain(scene.textures().map(|(id, _)| id)));
+                let used = scene.materials().flat_map(|(_, material)| scene.mipmaps(material)).flatten();
+                self.stale_textures.extend(self.textures.keys().copied().chain(used));
             }
         }
         self.cursor = scene.journal().end();
@@ -172,5 +175,8 @@ fn describe(texture: &Texture) -> ImageDesc {
         ColorSpace::Srgb => vk::Format::R8G8B8A8_SRGB,
         ColorSpace::Linear => vk::Format::R8G8B8A8_UNORM,
     };
-    ImageDesc { levels: texture.levels().len() as u32, ..ImageDesc::new(texture.size(), format) }
+    ImageDesc {
+        levels: texture.levels(Averaging::Even).count() as u32,
+        ..ImageDesc::new(texture.size(), format)
+    }
 }

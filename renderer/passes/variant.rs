@@ -62,6 +62,7 @@ impl ViewVariant {
             mirror,
             sprite,
             filters_behind,
+            second_tint_layer,
         } = material;
         let material = maps.into_iter().chain([
             detailed,
@@ -73,6 +74,7 @@ impl ViewVariant {
             mirror,
             sprite,
             filters_behind,
+            second_tint_layer,
         ]);
         [self.filter as u32, self.display as u32, bits(view), bits(material), 0, 0, 0, 0]
     }
@@ -91,4 +93,5 @@ pub(super) struct MaterialVariant {
     pub mirror: bool,
     pub sprite: bool,
     pub filters_behind: bool,
+    pub second_tint_layer: bool,
 }

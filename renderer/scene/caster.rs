@@ -11,6 +11,9 @@ use super::cluster::{self, Clusters};
 const ERRORS: [f32; 4] = [2e-4, 2e-3, 8e-3, 3e-2];
 /// Meshes this small cost more to draw than their triangles do.
 const FEWEST_TRIANGLES: usize = 32;
+/// The simplifier takes time by the square of the triangles that meet at a vertex, so it isn't shown those round a
+/// busier one than this, such as a fan's hub.
+const MOST_NEIGHBOURS: u32 = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct CasterMesh {
@@ -40,14 +43,14 @@ impl CasterMesh {
         if indices.is_empty() {
             return Self::default();
         }
-        let (positions, mut indices) = weld(positions, indices);
+        let (positions, indices) = weld(positions, indices);
         let mut mesh = Self { positions: positions.clone(), ..Self::default() };
         mesh.push_level(indices.clone(), 0.0);
 
         let vertices = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0)
             .expect("positions are whole vertices");
         let extent = meshopt::simplify_scale(&vertices);
-        let mut total_error = 0.0;
+        let (mut total_error, (mut indices, fans)) = (0.0, without_fans(&indices, positions.len()));
         for limit in ERRORS {
             if indices.len() <= 3 * FEWEST_TRIANGLES {
                 break;
@@ -62,9 +65,9 @@ impl CasterMesh {
                 SimplifyOptions::LockBorder,
                 Some(&mut error),
             );
-            if (1..indices.len() * 4 / 5).contains(&simpler.len()) {
+            if !simpler.is_empty() && simpler.len() + fans.len() < (indices.len() + fans.len()) * 4 / 5 {
                 total_error += f64::from(error * extent);
-                mesh.push_level(simpler.clone(), total_error);
+                mesh.push_level([&simpler[..], &fans].concat(), total_error);
                 indices = simpler;
             }
         }
@@ -99,6 +102,16 @@ fn weld(positions: &[Vec3], indices: &[u32]) -> (Vec<Vec3>, Vec<u32>) {
     let triangles =
         indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| remap[index as usize]));
     (welded, triangles.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+}
+
+/// The triangles that the simplifier can take, and those round hubs.
+fn without_fans(indices: &[u32], vertices: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut neighbours = vec![0u32; vertices];
+    indices.iter().for_each(|&index| neighbours[index as usize] += 1);
+    let is_plain =
+        |triangle: &&[u32; 3]| triangle.iter().all(|&index| neighbours[index as usize] <= MOST_NEIGHBOURS);
+    let (plain, fans): (Vec<[u32; 3]>, Vec<[u32; 3]>) = indices.as_chunks().0.iter().partition(is_plain);
+    (plain.into_flattened(), fans.into_flattened())
 }
 
 /// Whether every edge has an opposite, and every connected part faces outward.
@@ -151,6 +164,24 @@ mod tests {
         assert!(!closed(&MeshData { indices: data.indices[3..].to_vec(), ..data.clone() }));
         data.indices.reverse();
         assert!(!closed(&data));
+    }
+
+    #[test]
+    fn a_fan_is_kept_whole_while_the_rest_is_simplified() {
+        let mut data = MeshData::default();
+        for corner in (0..1024).map(|i| Vec3::new((i % 32) as f32, 0.0, (i / 32) as f32)) {
+            data.push_quad([corner, corner + Vec3::Z, corner + Vec3::X + Vec3::Z, corner + Vec3::X]);
+        }
+        let (hub, blades) = (data.positions.len() as u32, 2 * MOST_NEIGHBOURS);
+        data.positions.push(Vec3::Y);
+        data.positions.extend((0..=blades).map(|i| Vec3::new(i as f32 / 16.0, 1.0, 9.0)));
+        data.indices.extend((1..=blades).flat_map(|i| [hub, hub + i, hub + i + 1]));
+        let caster = caster(&data);
+        let coarsest = caster.level(f64::INFINITY).unwrap().clusters.matching(|_| true);
+        let triangles = coarsest.flat_map(|cluster| cluster.triangles(&caster.indices));
+        let (fan, rest): (Vec<&[u32; 3]>, Vec<_>) =
+            triangles.partition(|it| caster.positions[it[0] as usize].y > 0.0);
+        assert!(fan.len() == blades as usize && rest.len() < 512, "{} and {}", fan.len(), rest.len());
     }
 
     #[test]

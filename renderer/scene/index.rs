@@ -48,6 +48,27 @@ impl SpatialIndex {
     pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
         search(self.0.root(), test, visit);
     }
+
+    /// Adds to `boxes` the largest groups of instances whose boxes are fine, and visits the instances in none.
+    pub fn outline(
+        &self,
+        is_fine: &impl Fn(&Aabb) -> bool,
+        boxes: &mut Vec<Aabb>,
+        visit: &mut impl FnMut(InstanceId),
+    ) {
+        let mut open = vec![self.0.root()];
+        while let Some(node) = open.pop() {
+            for child in node.children() {
+                match child {
+                    RTreeNode::Leaf(leaf) => visit(leaf.data),
+                    RTreeNode::Parent(group) if is_fine(&aabb(group.envelope())) => {
+                        boxes.push(aabb(group.envelope()))
+                    }
+                    RTreeNode::Parent(group) => open.push(group),
+                }
+            }
+        }
+    }
 }
 
 fn search(node: &ParentNode<Leaf>, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {

@@ -11,7 +11,8 @@ pub enum Mobility {
     /// Seldom. Its shadow is cached in every cascade, and a change redraws the tiles under it.
     #[default]
     Static,
-    /// It moves or deforms. It casts into the near cascades, over the cached shadows.
+    /// It moves or deforms. It casts over the cached shadows, and into the last cascade only if its shadow would
+    /// be missed there.
     Entity,
     /// An entity that casts into every cascade, such as a cloud or an airship.
     LargeEntity,
@@ -79,7 +80,7 @@ impl Instance {
             return placed;
         }
         let center = self.transform.translation;
-        Aabb::around(center, DVec3::splat((placed.max - center).max(center - placed.min).length()))
+        Aabb::around(center, DVec3::splat(placed.farthest(center)))
     }
 
     pub(crate) fn shows_shadows(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{MeshId, TextureId};
+use super::{Averaging, MeshId, TextureId};
 use crate::Aabb;
 
 /// A reader that falls further behind than this starts afresh.
@@ -12,8 +12,8 @@ const CAPACITY: usize = 1 << 16;
 pub(crate) enum Change {
     /// Added, replaced or removed.
     Mesh(MeshId),
-    /// Added or removed.
-    Texture(TextureId),
+    /// A material came to need these mipmaps, or the last that did stopped.
+    Texture(TextureId, Averaging),
     /// A static caster came to or left this box.
     Caster(Aabb),
 }

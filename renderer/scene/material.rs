@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::TextureId;
+use super::{Averaging, TextureId};
 use crate::{Result, error::require};
 
 /// What a material's alpha means.
@@ -135,6 +135,15 @@ impl Material {
             self.occlusion_texture,
             self.emissive_texture,
         ]
+    }
+
+    /// The [slots](Self::slots), each with the mipmaps that it needs.
+    pub(crate) fn maps(&self) -> [Option<(TextureSlot, Averaging)>; 5] {
+        let mut maps = self.slots().map(|slot| Some((slot?, Averaging::Even)));
+        if self.alpha != AlphaMode::Opaque {
+            maps[0] = self.base_color_texture.map(|slot| (slot, Averaging::ByAlpha));
+        }
+        maps
     }
 
     pub(crate) fn sways(&self) -> bool {

@@ -8,6 +8,7 @@ mod journal;
 mod material;
 mod mesh;
 mod query;
+mod receivers;
 mod sun;
 mod texture;
 
@@ -23,6 +24,7 @@ pub(crate) use journal::{Change, Cursor, Journal};
 pub use material::{AlphaMode, Material, TextureSlot, Wrap};
 pub use mesh::{Mesh, MeshData, Topology};
 pub use sun::Sun;
+pub(crate) use texture::Averaging;
 pub use texture::{ColorSpace, Texture};
 
 use crate::{Aabb, Error, Result, error::require};
@@ -66,7 +68,7 @@ pub(crate) struct Placed {
 pub struct Scene {
     meshes: SlotMap<MeshId, Shared<Mesh, InstanceId>>,
     materials: SlotMap<MaterialId, Shared<Material, InstanceId>>,
-    textures: SlotMap<TextureId, Shared<Texture, MaterialId>>,
+    textures: SlotMap<TextureId, Shared<Texture, (Averaging, MaterialId)>>,
     instances: SlotMap<InstanceId, Placed>,
     static_receivers: SpatialIndex,
     other_statics: SpatialIndex,
@@ -137,16 +139,12 @@ impl Scene {
 
     /// Adds a texture for materials to use.
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
-        let id = self.textures.insert(Shared::new(texture));
-        self.journal.push(Change::Texture(id));
-        id
+        self.textures.insert(Shared::new(texture))
     }
 
     /// Removes a texture that no material uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        take_unused(&mut self.textures, id, "texture")?;
-        self.journal.push(Change::Texture(id));
-        Ok(())
+        take_unused(&mut self.textures, id, "texture")
     }
 
     /// Looks up a texture.
@@ -170,10 +168,7 @@ impl Scene {
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
         let old = self.material(id)?.clone();
         self.check_material(&material)?;
-        self.release_textures(id, &old);
-        for slot in material.slots().iter().flatten() {
-            self.textures[slot.texture].users.insert(id);
-        }
+        self.swap_textures(id, &old, &material);
         let recast =
             if old.casts_like(&material) { BTreeSet::new() } else { self.materials[id].users.clone() };
         self.relink(&recast, |scene| scene.materials[id].value = material);
@@ -184,7 +179,7 @@ impl Scene {
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
         let old = self.material(id)?.clone();
         take_unused(&mut self.materials, id, "material")?;
-        self.release_textures(id, &old);
+        self.swap_textures(id, &old, &Material::default());
         Ok(())
     }
 
@@ -284,9 +279,19 @@ impl Scene {
         material.slots().iter().flatten().try_for_each(|slot| self.texture(slot.texture).map(drop))
     }
 
-    fn release_textures(&mut self, id: MaterialId, material: &Material) {
-        for slot in material.slots().iter().flatten() {
-            self.textures[slot.texture].users.remove(&id);
+    /// Files a material under its new textures in place of its old ones.
+    fn swap_textures(&mut self, id: MaterialId, old: &Material, new: &Material) {
+        let [old, new] =
+            [old, new].map(|material| BTreeSet::from_iter(self.mipmaps(material).into_iter().flatten()));
+        for &(texture, averaging) in old.symmetric_difference(&new) {
+            let before = self.needs_mipmaps(texture, averaging);
+            let users = &mut self.textures[texture].users;
+            if !users.remove(&(averaging, id)) {
+                users.insert((averaging, id));
+            }
+            if self.needs_mipmaps(texture, averaging) != before {
+                self.journal.push(Change::Texture(texture, averaging));
+            }
         }
     }
 

@@ -1,9 +1,11 @@
 //! The renderer's questions to a scene. Positions here are relative to the first origin, like those of [`Placed`].
 
-use std::{cell::Cell, collections::BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Instance, InstanceId, Journal, Material, Mesh, Placed, Scene, SpatialIndex};
-use crate::{Aabb, Camera};
+use super::{
+    Averaging, Instance, InstanceId, Journal, Material, Mesh, Placed, Scene, SpatialIndex, TextureId,
+};
+use crate::Aabb;
 
 impl Scene {
     pub(crate) fn journal(&self) -> &Journal {
@@ -20,6 +22,21 @@ impl Scene {
 
     pub(crate) fn parts(&self, instance: &Instance) -> (&Mesh, &Material) {
         (&self.meshes[instance.mesh].value, &self.materials[instance.material].value)
+    }
+
+    /// What each of a material's slots reads.
+    pub(crate) fn mipmaps(&self, material: &Material) -> [Option<(TextureId, Averaging)>; 5] {
+        let chosen = |texture: TextureId, wanted| (texture, self.textures[texture].value.averaging(wanted));
+        material.maps().map(|map| map.map(|(slot, wanted)| chosen(slot.texture, wanted)))
+    }
+
+    /// Whether any material reads these.
+    pub(crate) fn needs_mipmaps(&self, texture: TextureId, averaging: Averaging) -> bool {
+        // Users sort by their averaging first, and `Even` is the lesser.
+        let users = self.textures.get(texture).map(|texture| &texture.users);
+        users.is_some_and(|users| {
+            [users.first(), users.last()].iter().flatten().any(|user| user.0 == averaging)
+        })
     }
 
     fn placed<'a>(&'a self, ids: &'a BTreeSet<InstanceId>) -> impl Iterator<Item = &'a Placed> {
@@ -54,49 +71,5 @@ impl Scene {
             index.search(&test, &mut |id| found.push(&self.instances[id]));
         }
         found
-    }
-
-    fn entity_receivers(&self) -> impl Iterator<Item = &Placed> {
-        self.entities().filter(|placed| placed.instance.shows_shadows())
-    }
-
-    pub(crate) fn receiver_bounds(&self) -> Aabb {
-        self.entity_receivers()
-            .fold(self.static_receivers.bounds(), |bounds, entity| bounds.union(&entity.bounds))
-    }
-
-    /// A view depth that no receiver in a perspective view is nearer than, found by branch and bound down to clusters.
-    pub(crate) fn nearest_receiver(&self, camera: &Camera) -> f64 {
-        let (planes, depth, nearest) = (camera.planes(), camera.beyond(0.0), Cell::new(0.0));
-        let may_be_nearer = |bounds: &Aabb| {
-            depth.span(bounds).0.max(camera.lens.near) < nearest.get()
-                && !planes.iter().any(|plane| plane.excludes(bounds))
-        };
-        let consider = |bounds: Aabb| {
-            if let Some((found, _)) =
-                may_be_nearer(&bounds).then(|| camera.visible_part(&bounds).span(&depth)).flatten()
-            {
-                nearest.set(found.min(nearest.get()));
-            }
-        };
-        let visit = |placed: &Placed| match self.parts(&placed.instance) {
-            (_, material) if placed.instance.sprite || material.sways() => consider(placed.bounds),
-            (mesh, _) => {
-                let transform = placed.instance.transform;
-                let nearer =
-                    mesh.clusters().matching(|bounds| may_be_nearer(&bounds.transformed(&transform)));
-                nearer.for_each(|cluster| consider(cluster.bounds.transformed(&transform)));
-            }
-        };
-        // Deepening the search in stages keeps it from wandering through the distance first.
-        for limit in [1e2, 1e3, f64::INFINITY].map(|factor| factor * camera.lens.near) {
-            nearest.set(limit);
-            self.static_receivers.search(&may_be_nearer, &mut |id| visit(&self.instances[id]));
-            self.entity_receivers().filter(|placed| may_be_nearer(&placed.bounds)).for_each(visit);
-            if nearest.get() < limit {
-                break;
-            }
-        }
-        nearest.get()
     }
 }

@@ -15,12 +15,31 @@ pub enum ColorSpace {
     Linear,
 }
 
+/// How a mipmap's colour is averaged, which depends on what the texture's alpha means to a material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Averaging {
+    /// Alpha means nothing, or nothing about the colour.
+    Even,
+    /// Alpha is coverage, and the colour hidden in holes must not bleed out.
+    ByAlpha,
+}
+
+type Level = Vec<[u8; 4]>;
+
+#[derive(Debug)]
+struct Levels {
+    full: Level,
+    even: Vec<Level>,
+    /// `None` where it would be the same.
+    by_alpha: Option<Vec<Level>>,
+}
+
 /// An RGBA8 picture and its mipmaps. Clones share them; any thread can make one.
 #[derive(Clone, Debug)]
 pub struct Texture {
     size: UVec2,
     color_space: ColorSpace,
-    levels: Arc<[Vec<[u8; 4]>]>,
+    levels: Arc<Levels>,
 }
 
 impl Texture {
@@ -40,11 +59,18 @@ impl Texture {
         );
         let whole = texels.len() == size.element_product() as usize;
         require!(whole, "texture", "{} texels don't fill {}x{}", texels.len(), size.x, size.y);
-        let mut levels = vec![texels];
-        for level in 0..size.max_element().ilog2() {
-            levels.push(halve(&levels[level as usize], (size >> level).max(UVec2::ONE), color_space));
-        }
-        Ok(Self { size, color_space, levels: levels.into() })
+        let mipmaps = |averaging| {
+            let mut levels: Vec<Level> = Vec::new();
+            for level in 0..size.max_element().ilog2() {
+                let above = levels.last().unwrap_or(&texels);
+                levels.push(halve(above, (size >> level).max(UVec2::ONE), color_space, averaging));
+            }
+            levels
+        };
+        let has_holes =
+            color_space == ColorSpace::Srgb && texels.iter().any(|texel| texel[3] != texels[0][3]);
+        let (even, by_alpha) = (mipmaps(Averaging::Even), has_holes.then(|| mipmaps(Averaging::ByAlpha)));
+        Ok(Self { size, color_space, levels: Arc::new(Levels { full: texels, even, by_alpha }) })
     }
 
     /// Width and height.
@@ -54,7 +80,7 @@ impl Texture {
 
     /// The texels at full size.
     pub fn texels(&self) -> &[[u8; 4]] {
-        &self.levels[0]
+        &self.levels.full
     }
 
     /// How the texels are encoded.
@@ -62,14 +88,22 @@ impl Texture {
         self.color_space
     }
 
-    pub(crate) fn levels(&self) -> &[Vec<[u8; 4]>] {
-        &self.levels
+    /// `wanted`, unless it makes no difference to this texture.
+    pub(crate) fn averaging(&self, wanted: Averaging) -> Averaging {
+        if self.levels.by_alpha.is_some() { wanted } else { Averaging::Even }
+    }
+
+    /// From the full size down to one texel.
+    pub(crate) fn levels(&self, averaging: Averaging) -> impl Iterator<Item = &Level> {
+        let Levels { full, even, by_alpha } = &*self.levels;
+        std::iter::once(full)
+            .chain(by_alpha.as_ref().filter(|_| averaging == Averaging::ByAlpha).unwrap_or(even))
     }
 }
 
-/// Averages blocks of 2×2. Colours are averaged as light (with a gamma of 2) and weighted by alpha, so that
-/// the colour hidden in holes doesn't bleed out.
-fn halve(texels: &[[u8; 4]], size: UVec2, color_space: ColorSpace) -> Vec<[u8; 4]> {
+/// Averages blocks of 2×2, and colours as light, with a gamma of 2.
+fn halve(texels: &[[u8; 4]], size: UVec2, color_space: ColorSpace, averaging: Averaging) -> Level {
+    let weight = |texel: &Vec4| if averaging == Averaging::ByAlpha { texel.w + 1.0 } else { 1.0 };
     let half = (size / 2).max(UVec2::ONE);
     let average = |x: u32, y: u32| {
         let block = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| {
@@ -80,8 +114,8 @@ fn halve(texels: &[[u8; 4]], size: UVec2, color_space: ColorSpace) -> Vec<[u8; 4
         let texel = match color_space {
             ColorSpace::Linear => mean,
             ColorSpace::Srgb => {
-                let light: Vec4 = block.iter().map(|&texel| texel * texel * (texel.w + 1.0)).sum();
-                (light / (4.0 * (mean.w + 1.0))).map(f32::sqrt).with_w(mean.w)
+                let light: Vec4 = block.iter().map(|&texel| texel * texel * weight(&texel)).sum();
+                (light / (4.0 * weight(&mean))).map(f32::sqrt).with_w(mean.w)
             }
         };
         (texel + 0.5).to_array().map(|channel| channel as u8)

@@ -11,7 +11,7 @@ use crate::{
     graph::Commands,
     passes::{
         DrawCounts,
-        casters::{CasterDraws, Map},
+        casters::{CasterDraws, Map, TintInputs},
         upload::Assets,
     },
     scene::Placed,
@@ -76,7 +76,8 @@ impl CasterPipeline {
     }
 }
 
-type Body<'a> = Box<dyn FnOnce(&mut Commands) -> Result<()> + 'a>;
+/// Records casters. Translucent ones are recorded twice, once for each tint layer.
+pub(crate) type Body<'a> = Rc<dyn Fn(&mut Commands, Option<TintInputs>) -> Result<()> + 'a>;
 
 pub(crate) trait Casters<'a> {
     /// Finds the casters for one pass, and returns how to record them.
@@ -100,7 +101,7 @@ impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
         regions: Vec<Region>,
     ) -> (DrawCounts, Body<'a>) {
         let (draw, cascade) = (self.0.clone(), cascade.clone());
-        let body = move |commands: &mut Commands| {
+        let body = move |commands: &mut Commands, _| {
             for region in &regions {
                 commands.scissor(&region.scissor);
                 draw.borrow_mut()(&CasterBatch {
@@ -113,7 +114,7 @@ impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
             }
             Ok(())
         };
-        (DrawCounts::default(), Box::new(body))
+        (DrawCounts::default(), Rc::new(body))
     }
 }
 
@@ -182,6 +183,6 @@ impl<'a> Casters<'a> for SceneCasters<'a> {
             draws.add(cascade, region, self.up, statics, false);
             draws.add(cascade, region, self.up, region.entities.iter().map(|&i| movers[i]).collect(), true);
         }
-        (draws.counts(), Box::new(move |commands| draws.record(commands)))
+        (draws.counts(), Rc::new(move |commands, tint| draws.record(commands, tint)))
     }
 }

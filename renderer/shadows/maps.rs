@@ -7,8 +7,8 @@ use super::{CascadeStats, CasterKind, CasterPipeline, Casters, ShadowMap};
 use crate::{
     Gpu, Rect, Result,
     cascade::{Plan, ShadowSettings, TileCopy, Work},
-    graph::{Access, Graph, ImageDesc, ImageHandle, Load, PersistentImage},
-    passes::casters::Map,
+    graph::{Access, Graph, ImageDesc, ImageHandle, Load, PassBuilder, PersistentImage},
+    passes::casters::{Map, TintInputs},
 };
 
 const GROUP: &str = "shadows";
@@ -19,7 +19,7 @@ pub(super) struct Maps {
     depth: PersistentImage,
     /// Made for the first entity.
     pool: Option<PersistentImage>,
-    /// There only while translucent casters are.
+    /// Two layers for each cascade. There only while translucent casters are.
     tint: Option<PersistentImage>,
 }
 
@@ -56,7 +56,10 @@ impl Maps {
         if !tint {
             self.tint = None;
         } else if self.tint.is_none() {
-            let desc = ImageDesc { size: depth.size / 2, format: Format::R16G16B16A16_UNORM, ..depth };
+            let desc = ImageDesc {
+                layers: 2 * depth.layers,
+                ..ImageDesc::new(depth.size / 2, Format::R16G16B16A16_UNORM)
+            };
             self.tint = Some(PersistentImage::new(
                 gpu,
                 "tint map",
@@ -130,19 +133,26 @@ impl Maps {
                 // Hardware clears a whole layer almost for nothing.
                 let whole =
                     clear.iter().map(Rect::area).sum::<u64>() == Rect::of_size(map.desc().size).area();
-                let (layer, load) =
-                    (map.layer(i as u32), if whole { Load::Clear(EMPTY) } else { Load::Keep });
-                let pass = graph.pass(GROUP, format!("cascade {i} / {label}"));
-                let pass = if kind == CasterKind::Translucent {
-                    pass.color(layer, load)
-                } else {
-                    pass.depth(layer, load)
+                let load = if whole { Load::Clear(EMPTY) } else { Load::Keep };
+                let (name, layer) = (format!("cascade {i} / {label}"), map.layer(i as u32));
+                let record = |pass: PassBuilder<'_, 'a>, tint: Option<TintInputs>| {
+                    let (clear, body) = (clear.clone(), body.clone());
+                    pass.sample(tint.iter().flat_map(TintInputs::images)).record(move |commands| {
+                        // SAFETY: the rectangles lie on the layer, which is the only attachment.
+                        unsafe { commands.clear_rects(clear.into_iter().filter(|_| !whole), EMPTY) };
+                        body(commands, tint)
+                    });
                 };
-                pass.record(move |commands| {
-                    // SAFETY: the rectangles lie on the layer, which is the only attachment.
-                    unsafe { commands.clear_rects(clear.into_iter().filter(|_| !whole), EMPTY) };
-                    body(commands)
-                });
+                if kind == CasterKind::Translucent {
+                    let (opaque, second) =
+                        (depth.layer(i as u32), map.layer((plan.cascades.len() + i) as u32));
+                    let pass = graph.pass(GROUP, name).color(layer, load);
+                    record(pass, Some(TintInputs { opaque, first: None }));
+                    let pass = graph.pass(GROUP, format!("cascade {i} / first pane")).color(second, load);
+                    record(pass, Some(TintInputs { opaque, first: Some(layer) }));
+                } else {
+                    record(graph.pass(GROUP, name).depth(layer, load), None);
+                }
             }
         };
 

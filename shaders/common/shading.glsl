@@ -15,7 +15,9 @@ HeliodonSample sunAt(Surface s) {
     HeliodonSample sun = HeliodonSample(vec3(1.0), -1, vec2(0.0));
     if (SHADOWED && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
         // The rasteriser snaps vertices to 1/256 of a pixel, which matters where texels are far finer than pixels.
-        sun = heliodonSample(s.position, s.faceNormal, s.slack + pixelSizeAt(s.position) / 128.0);
+        float width = pixelSizeAt(s.position);
+        HeliodonPixel pixel = heliodonPixel(s.faceNormal, towardEye(s.position), width);
+        sun = heliodonSample(s.position, s.faceNormal, s.slack + width / 128.0, pixel);
     }
     if (turnedAway) sun.light = vec3(0.0);
     return sun;
@@ -70,7 +72,7 @@ vec3 toTarget(vec3 color, float viewDepth) {
         color = color * fog.a + fog.rgb;
     }
     if (TONE_MAP) color = toneMap(color);
-    if (ENCODE_SRGB) color = mix(12.92 * color, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
+    if (ENCODE_SRGB) color = mix(12.92 * color, 1.055 * pow(max(color, 0.0), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
     return color;
 }
 

@@ -24,7 +24,8 @@ vec2 uvOf(int slot) {
 }
 
 vec4 untexturedColor() {
-    return DETAILED ? material.baseColor * vertexColor : material.baseColor;
+    // At a triangle's edge interpolation overshoots, and the root of a negative colour is NaN.
+    return DETAILED ? material.baseColor * clamp(vertexColor, 0.0, 1.0) : material.baseColor;
 }
 
 // As a shadow pass sees it: from the full-size texture, where a leaf covers its true share at any distance.

@@ -25,3 +25,4 @@ const bool UNLIT = (MATERIAL_FLAGS & 1024) != 0;
 const bool MIRROR = (MATERIAL_FLAGS & 2048) != 0;
 const bool SPRITE = (MATERIAL_FLAGS & 4096) != 0;
 const bool FILTERS_BEHIND = (MATERIAL_FLAGS & 8192) != 0; // the first of a transmissive surface's two draws
+const bool SECOND_TINT_LAYER = (MATERIAL_FLAGS & 16384) != 0;

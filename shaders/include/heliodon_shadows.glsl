@@ -74,10 +74,30 @@ struct HeliodonReceiver {
     float liftDepth; // the depth that a lift of one world unit takes off
 };
 
+// The patch of a surface that one pixel shows.
+struct HeliodonPixel {
+    vec3 along;  // from one end to the other of its long axis, which runs away from the eye
+    float width; // across that
+};
+
 // Below this cosine to the sun, a plane is treated as no steeper.
 const float HELIODON_LEAST_FACING = 0.03;
 // Far from the receiver its plane says less about its surface, so wide kernels lift it by this much of their reach.
 const float HELIODON_KERNEL_LIFT = 0.3;
+// A true edge runs near the middle between a lit texel and a dark one, so the bilinear ramp is made this much
+// steeper. Its skirts are what blinks as pixels slide over a thin shadow.
+const float HELIODON_EDGE_CONTRAST = 1.75;
+// The smooth filter turns from a tent to the pixel's own shape as that grows between these lengths, in texels,
+const vec2 HELIODON_LONG_PIXEL = vec2(4.0, 8.0);
+// and follows it for at most this many, which the windows' margins allow for.
+const float HELIODON_LONGEST_PIXEL = 24.0;
+// A penumbra's radius is a mean over its casters, so some of them lie a little outside its cone.
+const float HELIODON_CONE_ROOM = 1.1;
+// The gaps, in pixels or texels, at which a pane starts to tint what is behind it and does so in full. Nearer than
+// that it is a decal, whose own colour is already blended over the same spot.
+const vec2 HELIODON_PANE_GAP = vec2(0.5, 2.5);
+// That unit is at least this many steps of the tint map's depths.
+const float HELIODON_PANE_STEPS = 8.0;
 
 // The depths that casters must beat at the centres of texels `dx` and `dy` away: the receiver's plane, or a cone
 // round it where that is nearer the sun, since beside a crease the surface leaves the plane.
@@ -85,9 +105,13 @@ vec4 heliodonPlane(HeliodonReceiver r, vec4 dx, vec4 dy) {
     return r.depth + min(dx * r.slope.x + dy * r.slope.y, -abs(dx) * r.crease.x - abs(dy) * r.crease.y);
 }
 
-// 1 for each lit texel of the four round a corner of the grid, in the order of textureGather.
-vec4 heliodonQuad(HeliodonReceiver r, vec2 corner) {
-    vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
+// The depths of the four texels round a corner of the grid, in the order of textureGather.
+vec4 heliodonCasters(HeliodonReceiver r, vec2 corner) {
+    return textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
+}
+
+// 1 for each of those that leaves the receiver lit.
+vec4 heliodonLit(HeliodonReceiver r, vec2 corner, vec4 casters) {
     vec2 d = corner - r.texel;
     return step(heliodonPlane(r, d.x + vec4(-0.5, 0.5, 0.5, -0.5), d.y + vec4(0.5, 0.5, -0.5, -0.5)), casters);
 }
@@ -99,23 +123,51 @@ float heliodonWeigh(vec4 quad, vec2 low, vec2 high) {
 float heliodonBilinear(HeliodonReceiver r, vec2 offset) {
     vec2 corner = round(r.texel + offset), high = r.texel + offset - corner + 0.5;
     if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
-    return heliodonWeigh(heliodonQuad(r, corner), 1.0 - high, high);
+    return heliodonWeigh(heliodonLit(r, corner, heliodonCasters(r, corner)), 1.0 - high, high);
+}
+
+float heliodonCrisp(HeliodonReceiver r) {
+    return clamp(0.5 + HELIODON_EDGE_CONTRAST * (heliodonBilinear(r, vec2(0.0)) - 0.5), 0.0, 1.0);
 }
 
 // A tent of any radius from 1 to 3 texels.
-float heliodonSmooth(HeliodonReceiver r, float worldRadius) {
-    vec2 texelSize = heliodon.cascades[r.cascade].texelSize;
-    vec2 radius = clamp(worldRadius / texelSize, 1.0, 3.0);
-    r.depth -= HELIODON_KERNEL_LIFT * (radius.x - 1.0) * texelSize.x * r.liftDepth;
+float heliodonTent(HeliodonReceiver r, vec2 radius) {
     vec2 sum = vec2(0.0);
     for (int y = -2; y <= 2; y += 2) {
         for (int x = -2; x <= 2; x += 2) {
             vec2 corner = round(r.texel) + vec2(x, y), d = corner - r.texel;
             vec2 low = max(radius - abs(d - 0.5), 0.0), high = max(radius - abs(d + 0.5), 0.0);
-            sum += vec2(heliodonWeigh(heliodonQuad(r, corner), low, high), (low.x + high.x) * (low.y + high.y));
+            vec4 lit = heliodonLit(r, corner, heliodonCasters(r, corner));
+            sum += vec2(heliodonWeigh(lit, low, high), (low.x + high.x) * (low.y + high.y));
         }
     }
     return sum.x / sum.y;
+}
+
+// The mean over a strip that is `span` long, from taps that zigzag along it a gather's width apart. Each
+// is a receiver of its own on the same plane.
+float heliodonStrip(HeliodonReceiver r, vec2 span, float width) {
+    vec2 aside = normalize(span).yx * vec2(0.25, -0.25) * width;
+    float taps = 2.0 * ceil(0.25 * length(span)), lit = 0.0, i = 0.5;
+    do {
+        HeliodonReceiver tap = r;
+        tap.texel += span * (i / taps - 0.5);
+        tap.depth = min(r.depth + dot(tap.texel - r.texel, r.slope), 1.0);
+        lit += heliodonBilinear(tap, aside);
+        aside = -aside;
+    } while (++i < taps);
+    return lit / taps;
+}
+
+// A tent, or the whole pixel where that is longer, as on distant ground: there a fence's shadow would alias.
+float heliodonSmooth(HeliodonReceiver r, float worldRadius, vec3 pixelAlong) {
+    HeliodonCascade c = heliodon.cascades[r.cascade];
+    vec2 radius = clamp(worldRadius / c.texelSize, 1.0, 3.0), span = (pixelAlong * mat3(c.texelFromPosition)).xy;
+    r.depth -= HELIODON_KERNEL_LIFT * (radius.x - 1.0) * c.texelSize.x * r.liftDepth;
+    float texels = length(span), share = smoothstep(HELIODON_LONG_PIXEL.x, HELIODON_LONG_PIXEL.y, texels), lit = 0.0;
+    if (share < 1.0) lit += (1.0 - share) * heliodonTent(r, radius);
+    if (share > 0.0) lit += share * heliodonStrip(r, span * min(HELIODON_LONGEST_PIXEL / texels, 1.0), radius.x);
+    return lit;
 }
 
 // Percentage-closer soft shadows (Fernando, 2005). The search spirals out geometrically, so that it finds a
@@ -124,17 +176,16 @@ float heliodonSoft(HeliodonReceiver r) {
     const int SEARCH_TAPS = 24;
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     HeliodonCascade c = heliodon.cascades[r.cascade];
-    float texel = max(c.texelSize.x, c.texelSize.y), depth = r.depth;
+    float texel = max(c.texelSize.x, c.texelSize.y), depth = r.depth, spread = c.depthRange * heliodon.sunSpread;
     if (c.penumbra < 0.5 * texel) return heliodonBilinear(r, vec2(0.0));
 
     vec2 direction = vec2(1.0, 0.0), found = vec2(0.0);
     float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - 4));
     for (int i = 0; i < SEARCH_TAPS; i++) {
         vec2 corner = round(r.texel + min(reach, c.penumbra) * direction / c.texelSize);
-        vec4 casters = textureGather(heliodonDepthMap, vec3(corner / heliodon.resolution, r.cascade));
-        vec4 radii = (depth - casters) * c.depthRange * heliodon.sunSpread;
+        vec4 casters = heliodonCasters(r, corner), radii = (depth - casters) * spread;
         // A caster counts if its penumbra comes anywhere near.
-        vec4 counts = (1.0 - heliodonQuad(r, corner)) * step(reach - texel, 6.0 * radii);
+        vec4 counts = (1.0 - heliodonLit(r, corner, casters)) * step(reach - texel, 6.0 * radii);
         found += vec2(dot(counts, radii), dot(counts, vec4(1.0)));
         direction = GOLDEN_TURN * direction;
         reach = min(reach * growth, c.penumbra);
@@ -143,29 +194,49 @@ float heliodonSoft(HeliodonReceiver r) {
     if (radius < 0.25 * min(c.texelSize.x, c.texelSize.y)) return heliodonBilinear(r, vec2(0.0));
 
     // Each tap spans a texel, so a narrow penumbra needs few.
-    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), 8.0, 64.0), lit = 0.0, i = 0.5;
+    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), 8.0, 64.0), i = 0.5;
+    vec2 sum = 1e-3 * vec2(heliodonBilinear(r, vec2(0.0)), 1.0);
     do {
         reach = radius * sqrt(i / taps);
         r.depth = depth - HELIODON_KERNEL_LIFT * reach * r.liftDepth;
-        lit += heliodonBilinear(r, reach * direction / c.texelSize);
+        vec2 at = r.texel + reach * direction / c.texelSize, corner = round(at), high = at - corner + 0.5;
+        vec4 casters = heliodonCasters(r, corner), lit = heliodonLit(r, corner, casters);
+        // What lies outside the cone from the receiver to the sun's disc hides none of it, and has no say: the
+        // ground before a ramp, under a low sun.
+        vec4 counts = max(lit, step(reach - texel, HELIODON_CONE_ROOM * (depth - casters) * spread));
+        sum += vec2(heliodonWeigh(lit, 1.0 - high, high), heliodonWeigh(counts, 1.0 - high, high));
         direction = GOLDEN_TURN * direction;
     } while (++i < taps);
-    return lit / taps;
+    return sum.x / sum.y;
 }
 
-// The tint map has half the resolution. Its colour is the product of all the panes over a texel, and its alpha
-// is the depth of the first.
-vec3 heliodonTint(HeliodonReceiver r) {
+#ifdef HELIODON_TINTED
+// How far behind each of four panes a receiver's plane lies, from 0 (not at all) to 1. It rises over a few pixels
+// and not at a step, so that the rounding of depths draws no pattern under a pane that lies close.
+vec4 heliodonBehind(vec4 plane, vec4 panes, float unit) {
+    return clamp(((plane - panes) / unit - HELIODON_PANE_GAP.x) / (HELIODON_PANE_GAP.y - HELIODON_PANE_GAP.x), 0.0, 1.0);
+}
+#endif
+
+// The tint map has half the resolution, and two layers for each cascade:
+//   layer i                 the product of all the panes in front of the opaque casters | the first pane's depth
+//   layer i + cascadeCount  the first pane's colour                                     | 1 - the depth of the last in that product
+// A receiver takes a colour only if it is behind every pane in it.
+vec3 heliodonTint(HeliodonReceiver r, float pixel) {
 #ifdef HELIODON_TINTED
     if (HELIODON_TINTED) {
         vec2 corner = 2.0 * round(0.5 * r.texel), d = corner - r.texel, high = 0.5 - 0.5 * d;
-        vec3 at = vec3(corner / heliodon.resolution, r.cascade);
-        vec4 plane = heliodonPlane(r, d.x + vec4(-1, 1, 1, -1), d.y + vec4(1, 1, -1, -1)) - 1.0 / 65535.0;
-        vec4 behind = 1.0 - step(plane, textureGather(heliodonTintMap, at, 3));
-        if (behind != vec4(0.0)) {
-            return 1.0 - vec3(heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 0)), 1.0 - high, high),
-                              heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 1)), 1.0 - high, high),
-                              heliodonWeigh(behind * (1.0 - textureGather(heliodonTintMap, at, 2)), 1.0 - high, high));
+        vec3 all = vec3(corner / heliodon.resolution, r.cascade), first = all + vec3(0.0, 0.0, heliodon.cascadeCount);
+        vec4 plane = min(r.depth + (d.x + vec4(-1, 1, 1, -1)) * r.slope.x + (d.y + vec4(1, 1, -1, -1)) * r.slope.y, 1.0);
+        HeliodonCascade c = heliodon.cascades[r.cascade];
+        float unit = max(max(pixel, sqrt(c.texelSize.x * c.texelSize.y)) * r.liftDepth, HELIODON_PANE_STEPS / 65535.0);
+        vec4 behindFirst = heliodonBehind(plane, textureGather(heliodonTintMap, all, 3), unit);
+        if (behindFirst != vec4(0.0)) {
+            vec4 behindAll = min(behindFirst, heliodonBehind(plane, 1.0 - textureGather(heliodonTintMap, first, 3), unit));
+#define HELIODON_TAKEN(channel) heliodonWeigh(max(behindFirst * (1.0 - textureGather(heliodonTintMap, first, channel)), \
+                                                  behindAll * (1.0 - textureGather(heliodonTintMap, all, channel))), 1.0 - high, high)
+            return 1.0 - vec3(HELIODON_TAKEN(0), HELIODON_TAKEN(1), HELIODON_TAKEN(2));
+#undef HELIODON_TAKEN
         }
     }
 #endif
@@ -184,7 +255,7 @@ bvec2 heliodonTileState(uint cascade, uvec2 tile) {
 }
 
 // The light that reaches a receiver, according to one cascade. `at` is its texel and depth there.
-vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoothRadius) {
+vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoothRadius, HeliodonPixel pixel) {
     HeliodonCascade c = heliodon.cascades[cascade];
     // The normal along the light's axes, times a texel's width and height, and the depth range.
     vec3 size = vec3(c.texelSize, c.depthRange);
@@ -198,9 +269,9 @@ vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoot
     // With no view depth to go by, take the middle of the cascade's range.
     if (HELIODON_ANYWHERE) smoothRadius = 0.5 * (c.smoothRadius.x + c.smoothRadius.y);
     float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
-              : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius)
-                                                   : heliodonBilinear(r, vec2(0.0));
-    return lit * heliodonTint(r);
+              : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius, pixel.along)
+                                                   : heliodonCrisp(r);
+    return lit * heliodonTint(r, pixel.width);
 }
 
 // Rises with view depth without a step, so that it is the same on both sides of each split.
@@ -222,11 +293,12 @@ struct HeliodonSample {
 };
 
 // `normal` is the unit normal of the triangle itself, not the one that it is shaded with; either side will do.
-// `slack` is how far, in world units, rounding may have put `position` from the surface.
+// `slack` is how far, in world units, rounding may have put `position` from the surface. `pixel` comes from
+// heliodonPixel.
 //
 // Cascades are tried from the finest. Each takes a share of the weight that is left: all of it inside its depth
 // range and window, less toward their ends. So one loop selects, blends, falls through and fades out.
-HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
+HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack, HeliodonPixel pixel) {
     HeliodonSample result = HeliodonSample(vec3(1.0), -1, vec2(0.0));
     float viewDepth = dot(heliodon.viewAxis, position), left = 1.0, most = 0.0;
     float smoothRadius = HELIODON_FILTER == HELIODON_SMOOTH && !HELIODON_ANYWHERE ? heliodonSmoothRadius(viewDepth) : 0.0;
@@ -241,7 +313,7 @@ HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
             if (HELIODON_ANYWHERE) weight *= float(heliodonTileState(i, heliodonTile(at.xy)).x) * step(abs(at.z - 0.5), 0.5);
             else weight *= min((c.far - viewDepth) * c.blendRate, 1.0);
             if (weight > 0.0) {
-                result.light -= weight * (1.0 - heliodonFilter(i, at, normal, slack, smoothRadius));
+                result.light -= weight * (1.0 - heliodonFilter(i, at, normal, slack, smoothRadius, pixel));
                 left -= weight;
                 if (weight > most) result = HeliodonSample(result.light, int(i), at.xy);
                 most = max(most, weight);
@@ -250,6 +322,17 @@ HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
     } while (++i < heliodon.cascadeCount && left > 0.0);
     result.light = 1.0 - heliodon.strength * (1.0 - result.light);
     return result;
+}
+
+// The same at a bare point.
+HeliodonSample heliodonSample(vec3 position, vec3 normal, float slack) {
+    return heliodonSample(position, normal, slack, HeliodonPixel(vec3(0.0), 0.0));
+}
+
+// The patch that a pixel `width` wide covers, on a surface that is seen from the unit direction `toEye`.
+HeliodonPixel heliodonPixel(vec3 normal, vec3 toEye, float width) {
+    float facing = dot(normal, toEye);
+    return HeliodonPixel((toEye - normal * facing) * (width / max(abs(facing), HELIODON_LEAST_FACING)), width);
 }
 
 // The share of the sun's light that reaches a surface. See heliodonSample.

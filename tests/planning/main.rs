@@ -3,6 +3,8 @@
 mod cache;
 mod coverage;
 mod input;
+mod long_views;
+mod movers;
 mod orthographic;
 mod scene;
 mod schedule;

@@ -107,7 +107,7 @@ fn a_sun_that_jumps_reaches_every_cascade_at_once() {
 
 #[test]
 fn entities_cast_into_the_near_cascades_and_large_ones_into_all() {
-    for (cascades, entity_cascades, near) in [(1, None, 1), (2, None, 1), (6, None, 5), (6, Some(2), 2)] {
+    for (cascades, entity_cascades, near) in [(1, None, 1), (6, None, 6), (2, Some(1), 1), (6, Some(2), 2)] {
         let mut run = Run::walking(ShadowSettings { cascades, entity_cascades, ..settings() });
         run.entities = vec![entity(SUN, 0, EntityReach::Near), entity(SUN, 1, EntityReach::All)];
         run.entities.iter_mut().for_each(|entity| entity.bounds = entity.bounds.grown(DISTANCE));

@@ -52,14 +52,14 @@ fn texel_size_does_not_depend_on_the_heading() {
 fn a_zoom_rescales_at_most_one_cascade_a_frame() {
     let mut run = Run::walking(settings());
     let (mut before, mut rescales) = (texel_sizes(&run.plan()), 0);
-    for fov in (20..60).rev().chain(20..100) {
+    for fov in (20..60).rev().chain(20..130) {
         run.input.camera.lens = lens(fov.into());
         let now = texel_sizes(&run.plan());
         let rescaled = before.iter().zip(&now).filter(|(before, now)| before != now).count();
         assert!(rescaled <= 1, "{rescaled} cascades were rescaled at {fov}°");
         (before, rescales) = (now, rescales + rescaled);
     }
-    assert!(rescales >= before.len(), "only {rescales} rescales followed a fivefold zoom");
+    assert!(rescales >= before.len(), "only {rescales} rescales followed a twelvefold zoom");
 }
 
 #[test]
@@ -95,4 +95,45 @@ fn under_an_orthographic_lens_wind_reaches_the_whole_view_from_any_distance() {
         run.entities = vec![entity(DVec3::ZERO, 1, EntityReach::Wind)];
         assert!(run.plan().cascades[..5].iter().all(|cascade| cascade.windy), "from {back} back");
     }
+}
+
+/// How often any cascade's texels change while the lens runs through `lenses`.
+fn most_rescales(mut run: Run, lenses: impl Iterator<Item = Lens>) -> (usize, Run) {
+    let mut sizes = vec![texel_sizes(&run.plan())];
+    for lens in lenses {
+        run.input.camera.lens = lens;
+        // A narrower view first meets the ground further off.
+        run.input.nearest_receiver = 1.5 / lens.top_left.y;
+        sizes.push(texel_sizes(&run.plan()));
+    }
+    let changes = |i: usize| sizes.windows(2).filter(|pair| pair[0][i] != pair[1][i]).count();
+    ((0..6).map(changes).max().unwrap(), run)
+}
+
+#[test]
+fn edges_hold_still_while_the_field_of_view_animates_and_sharpen_afterward() {
+    let start = || {
+        let mut run = Run::walking(settings());
+        run.input.nearest_receiver = 1.5 / lens(60.0).top_left.y;
+        run
+    };
+    let ramp = |to: f64| (1..=120).map(move |frame| lens(60.0 + (to - 60.0) * f64::from(frame) / 120.0));
+    let pulse = (0..600).map(|frame| lens(60.0 + 12.0 * (f64::from(frame) / 20.0).sin()));
+    assert!(most_rescales(start(), pulse).0 <= 1);
+    assert!(most_rescales(start(), ramp(85.0)).0 <= 1);
+
+    let (rescales, mut run) = most_rescales(start(), ramp(35.0));
+    assert_eq!(rescales, 0);
+    let zoomed = texel_sizes(&run.plan());
+    let settled = (0..30).map(|_| texel_sizes(&run.plan())).last().unwrap();
+    assert!(settled.iter().zip(zoomed).all(|(settled, zoomed)| settled.x < 0.8 * zoomed.x), "{settled:?}");
+}
+
+#[test]
+fn an_orthographic_zoom_rescales_about_once_for_each_doubling() {
+    let lens = |half_height| Lens::orthographic(half_height, 1.5, -50.0, 400.0);
+    let run = Run::new(settings(), facing(DVec3::splat(60.0), -DVec3::ONE, lens(20.0)), WORLD);
+    let (rescales, _) =
+        most_rescales(run, (1..=200).map(|frame| lens(20.0 * 4f64.powf(f64::from(frame) / 200.0))));
+    assert!((1..=3).contains(&rescales), "{rescales}");
 }

@@ -77,7 +77,9 @@ fn assert_fades_out_at_30(mobility: Mobility, splits: [f64; 2]) {
     let mut rig =
         Rig::field(looking(DVec3::Y * 12.0, dvec3(0.0, 12.0, -1.0), perspective(70.0)), toward(30.0, 60.0));
     rig.size = [16, 1024].into();
-    rig.configure(|settings| (settings.cascades, settings.splits) = (2, splits.into()));
+    rig.configure(|settings| {
+        (settings.cascades, settings.splits, settings.entity_cascades) = (2, splits.into(), Some(1))
+    });
     let roof = rig.add_caster(sheet(400.0), Material::default(), DVec3::Y * 2.0);
     rig.edit(roof, |roof| roof.mobility = mobility);
     let mask = rig.mask();

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use heliodon::{
     Filter, Material,
-    glam::{DVec3, UVec2, dvec3},
+    glam::{DAffine3, DVec3, UVec2, dvec3},
 };
 
 use crate::{rig::*, shapes::*};
@@ -24,6 +24,8 @@ fn blur(rows: &[f64], width: u32) -> f64 {
 fn hard_edges_have_no_grey_and_smooth_ones_the_most() {
     let mut rig = Rig::close_up(1, 1.0, toward(30.0, 60.0));
     add_half_roof(&mut rig, 20.0, 1.0);
+    // The edge must cross the pixels at every offset.
+    rig.view.camera.world_from_view *= DAffine3::from_rotation_z(0.1);
     let [hard, bilinear, smooth] = [Filter::Hard, Filter::Bilinear, Filter::Smooth].map(|filter| {
         rig.configure(|settings| settings.filter = filter);
         blur(&rig.mask().shade(), rig.size.x)
@@ -75,6 +77,49 @@ fn an_edge_that_crosses_every_cascade_shows_no_step() {
                 shift.abs() < 1.0 && widening.abs() < 2.0,
                 "{filter:?}, band {i}: {shift} and {widening} pixels"
             );
+        }
+    }
+}
+
+#[test]
+fn a_wide_low_sun_leaves_a_ramp_on_the_ground_clean() {
+    for (elevation, diameter) in [(6.0, 5.0), (4.0, 3.0), (10.0, 10.0)] {
+        let mut rig = Rig::field(
+            looking(dvec3(0.0, 4.0, 5.0), DVec3::ZERO, perspective(45.0)),
+            toward(90.0, elevation),
+        );
+        rig.configure(|settings| (settings.filter, settings.sun_diameter) = (Filter::Soft, diameter));
+        let ramp = rig.add(sheet(3.0), DVec3::Y * 1.5 * 0.3f64.sin());
+        rig.edit(ramp, |ramp| ramp.transform *= DAffine3::from_rotation_z(-0.3));
+        // Something tall makes the search wide.
+        rig.add(block(dvec3(1.0, 20.0, 1.0)), DVec3::Z * 40.0);
+        let mask = rig.mask();
+        for along in [-1.0, 0.0, 0.7, 1.3] {
+            let light = mask.light(dvec3(along, (1.43 - along) * 0.3f64.tan(), 0.0));
+            assert!(light > 0.98, "{light} at {along}, under a sun {diameter}° wide and {elevation}° up");
+        }
+    }
+}
+
+#[test]
+fn smooth_shadows_thinner_than_a_pixel_hold_their_mean_as_the_camera_moves() {
+    let mut rig =
+        Rig::field(looking(DVec3::Y * 1.5, dvec3(0.0, 0.0, -12.0), perspective(60.0)), toward(90.0, 60.0));
+    rig.configure(|settings| settings.filter = Filter::Smooth);
+    for slat in 0..80 {
+        rig.add_caster(
+            block(dvec3(40.0, 0.02, 0.125)),
+            Material::default(),
+            dvec3(0.0, 1.0, -0.5 * f64::from(slat)),
+        );
+    }
+    for _ in 0..6 {
+        rig.move_camera(DVec3::Z * 0.07);
+        let mask = rig.mask();
+        // A pixel is about a metre long here.
+        for depth in [13.0, 15.0, 17.0] {
+            let light = mask.light(DVec3::NEG_Z * depth);
+            assert!((light - 0.75).abs() < 0.15, "slats that cover a quarter leave {light} at {depth} m");
         }
     }
 }

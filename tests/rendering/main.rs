@@ -8,6 +8,8 @@ mod filters;
 mod fog;
 mod hazards;
 mod living;
+mod long_views;
+mod materials;
 mod memory;
 mod random;
 mod rig;

@@ -2,7 +2,7 @@
 
 use heliodon::{
     AlphaMode, Material, Mobility,
-    glam::{DVec3, Vec3, dvec3, vec3},
+    glam::{DVec3, UVec2, Vec3, dvec3, vec3},
 };
 
 use crate::{rig::*, shapes::*};
@@ -85,4 +85,62 @@ fn tints_cost_no_memory_or_pass_without_translucent_casters() {
     assert!(tinted.0 > plain.0 && tinted.1 > plain.1);
     rig.edit(pane, |pane| pane.casts = false);
     assert_eq!(cost(&mut rig), plain);
+}
+
+fn rug(alpha: f32) -> Material {
+    Material { alpha: AlphaMode::Blend, base_color: vec3(0.8, 0.1, 0.1).extend(alpha), ..Material::default() }
+}
+
+#[test]
+fn a_slab_gets_the_panes_above_it_and_none_below() {
+    for above in [&[][..], &[AMBER], &[AMBER, TEAL], &[AMBER, TEAL, Vec3::splat(0.8)]] {
+        let mut rig = Rig::field(overhead(10.0, perspective(60.0)), DVec3::Y);
+        for (i, &color) in above.iter().enumerate() {
+            rig.add_caster(sheet(8.0), glass(color), DVec3::Y * (4.0 + i as f64));
+        }
+        rig.add_with(sheet(6.0), rug(1.0), DVec3::Y * 0.01);
+        rig.add_caster(sheet(6.0), glass(Vec3::X), DVec3::Y * 0.5);
+        let slab = rig.add(sheet(2.0), DVec3::Y);
+        for x in [0.0, 2.0, -2.0] {
+            rig.edit(slab, |slab| (slab.mobility, slab.transform.translation.x) = (Mobility::Entity, x));
+            assert_tint(&mut rig, dvec3(x, 1.0, 0.0), above.iter().product());
+        }
+    }
+}
+
+#[test]
+fn what_casts_nothing_is_still_not_shaded_from_below() {
+    let mut rig = Rig::field(overhead(10.0, perspective(60.0)), DVec3::Y);
+    rig.add_caster(sheet(8.0), glass(AMBER), DVec3::Y * 4.0);
+    rig.add_caster(sheet(6.0), rug(1.0), DVec3::Y * 0.3);
+    let slab = rig.add(sheet(2.0), DVec3::Y);
+    rig.edit(slab, |slab| slab.casts = false);
+    assert_tint(&mut rig, DVec3::Y, AMBER);
+}
+
+#[test]
+fn a_rug_under_glass_takes_its_colour_and_not_its_own() {
+    let mut rig = Rig::field(overhead(10.0, perspective(60.0)), DVec3::Y);
+    rig.add_caster(sheet(8.0), glass(AMBER), DVec3::Y * 4.0);
+    rig.add_with(
+        sheet(4.0),
+        Material { base_color: vec3(0.6, 0.5, 0.4).extend(1.0), ..rug(1.0) },
+        DVec3::Y * 0.2,
+    );
+    assert_tint(&mut rig, DVec3::Y * 0.2, AMBER);
+}
+
+#[test]
+fn a_decal_at_any_height_draws_no_pattern() {
+    for height in [0.001, 0.01, 0.03, 0.06, 0.1, 0.2] {
+        let mut rig =
+            Rig::field(looking(dvec3(0.0, 7.0, 9.0), DVec3::ZERO, perspective(45.0)), toward(160.0, 50.0));
+        rig.add_with(sheet(8.0), rug(0.5), DVec3::Y * height);
+        let picture = rig.lit();
+        for at in (75..105).flat_map(|y| (130..190).map(move |x| UVec2::new(x, y))) {
+            let steps = [UVec2::X, UVec2::Y]
+                .map(|next| (picture.pixel(at + next) - picture.pixel(at)).abs().max_element());
+            assert!(steps.iter().all(|&step| step < 4.0 / 255.0), "{steps:?} at {at}, {height} m up");
+        }
+    }
 }

@@ -1,0 +1,96 @@
+//! What stands near a view, so that what stands far from it has no say in its near cascades.
+
+use glam::DVec3;
+
+use super::PlanInput;
+use crate::{Aabb, geometry::Plane};
+
+/// Distances are counted in steps of this many to a doubling.
+const STEPS_PER_OCTAVE: f64 = 4.0;
+/// A gap spans at least this many steps. A narrower one wouldn't save a cascade.
+const NARROWEST_GAP: u32 = 7;
+
+/// The part of the world that a cascade has to do with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Surroundings {
+    /// Holds the receivers that it can see.
+    pub receivers: Aabb,
+    /// A sphere round those in view.
+    center: DVec3,
+    radius: f64,
+}
+
+impl Surroundings {
+    /// As far as a perspective view of any heading sees, down to a view depth.
+    pub fn to_depth(input: &PlanInput, depth: f64) -> Self {
+        let (center, lens) = (input.camera.eye(), input.camera.lens);
+        let radius = depth * lens.top_left.abs().max(lens.bottom_right.abs()).extend(1.0).length();
+        Self {
+            receivers: narrowed(input, &input.receivers, |part| part.distance(center) <= radius),
+            center,
+            radius,
+        }
+    }
+
+    /// In an orthographic view, or no further from it than it is wide.
+    pub fn of_view_box(input: &PlanInput) -> Self {
+        let (camera, planes) = (&input.camera, input.camera.planes());
+        let width = camera.lens.top_left.distance(camera.lens.bottom_right);
+        let is_near = |part: &Aabb| !planes.iter().any(|plane| plane.excludes(&part.grown(width)));
+        let receivers = narrowed(input, &input.receivers, is_near);
+        Self { receivers, ..Self::all_of(Aabb::of(camera.visible_part(&receivers).points())) }
+    }
+
+    pub fn all_of(receivers: Aabb) -> Self {
+        let (center, radius) = if receivers.is_empty() {
+            (DVec3::ZERO, 0.0)
+        } else {
+            (receivers.center(), receivers.size().length() / 2.0)
+        };
+        Self { receivers, center, radius }
+    }
+
+    /// Holds the casters that can shade it.
+    pub fn casters(&self, input: &PlanInput) -> Aabb {
+        let (across, along) = input.to_sun.normalize().any_orthonormal_pair();
+        let sides = [across, -across, along, -along].map(|normal| Plane::through(self.center, normal));
+        narrowed(input, &input.casters, |part| sides.iter().all(|side| side.span(part).1 >= -self.radius))
+    }
+}
+
+/// As much of `whole` as the parts that pass a test take up, if it is known what the parts are.
+fn narrowed(input: &PlanInput, whole: &Aabb, test: impl Fn(&Aabb) -> bool) -> Aabb {
+    let parts = input.parts.iter().filter(|part| test(part)).fold(Aabb::EMPTY, |all, part| all.union(part));
+    if input.parts.is_empty() { *whole } else { whole.intersection(&parts) }
+}
+
+/// Distances from the eye between which there is nothing, whichever way it looks: as between a stage and the
+/// mountains behind it, or a cockpit and the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Gap {
+    pub from: f64,
+    pub to: f64,
+}
+
+impl Gap {
+    /// All that open beyond `start`, from the nearest. What lies at `start` counts as filled.
+    pub fn all(input: &PlanInput, start: f64) -> Vec<Self> {
+        let eye = input.camera.eye();
+        let step =
+            |distance: f64| (((distance / start).log2() * STEPS_PER_OCTAVE) as u32).min(u128::BITS - 1);
+        let distance = |step: u32| start * (f64::from(step) / STEPS_PER_OCTAVE).exp2();
+        let steps = input.parts.iter().filter(|part| !part.is_empty()).map(|part| {
+            (u128::MAX << step(part.distance(eye)))
+                & (u128::MAX >> (u128::BITS - 1 - step(part.farthest(eye))))
+        });
+        let filled = steps.fold(1, |filled, steps| filled | steps);
+        let filled: Vec<_> = (0..u128::BITS).filter(|step| filled >> step & 1 == 1).collect();
+        let gaps = filled.windows(2).filter(|pair| pair[1] - pair[0] > NARROWEST_GAP);
+        gaps.map(|pair| Self { from: distance(pair[0] + 1), to: distance(pair[1]) }).collect()
+    }
+
+    /// As a ratio.
+    pub fn width(&self) -> f64 {
+        self.to / self.from
+    }
+}

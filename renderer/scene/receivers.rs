@@ -1,0 +1,140 @@
+//! Where a scene's receivers lie as a camera sees them, for fitting cascades. Positions here are relative to the
+//! first origin, like those of [`Placed`].
+
+use std::cell::Cell;
+
+use glam::{DVec2, DVec3};
+
+use super::{Placed, Scene};
+use crate::{
+    Aabb, Camera, Projection, Topology,
+    geometry::{Convex, Plane},
+};
+
+/// The search for the nearest receiver passes over what can't be nearer than this share of the best so far, or a
+/// wall of a million triangles would have each one tried.
+const NEAR_ENOUGH: f64 = 0.9;
+/// After it has tried the triangles of this many clusters, it goes by their boxes, to bound its time.
+const MOST_CLUSTERS: u32 = 96;
+
+impl Scene {
+    fn entity_receivers(&self) -> impl Iterator<Item = &Placed> {
+        self.entities().filter(|placed| placed.instance.shows_shadows())
+    }
+
+    pub(crate) fn receiver_bounds(&self) -> Aabb {
+        self.entity_receivers()
+            .fold(self.static_receivers.bounds(), |bounds, entity| bounds.union(&entity.bounds))
+    }
+
+    /// Whether an instance's triangles are where its mesh and transform put them.
+    fn is_rigid(&self, placed: &Placed) -> bool {
+        !placed.instance.sprite && !self.parts(&placed.instance).1.sways()
+    }
+
+    /// Boxes that together hold every receiver and caster, each no larger than its distance from the view or than
+    /// `finest`, as far as the index and the meshes' clusters can part them.
+    pub(crate) fn outline(&self, camera: &Camera, finest: f64) -> Vec<Aabb> {
+        let middle = camera.point(DVec2::splat(0.5), 0.0);
+        let is_fine = |bounds: &Aabb| {
+            let (offset, size) = (bounds.center() - middle, bounds.size().length());
+            let distance = match camera.lens.projection {
+                Projection::Perspective => offset,
+                Projection::Orthographic => offset.reject_from_normalized(camera.forward()),
+            };
+            size <= finest || 1.5 * size <= distance.length()
+        };
+        let mut boxes = Vec::new();
+        let mut coarse = Vec::from_iter(self.entities());
+        for index in [&self.static_receivers, &self.other_statics] {
+            index.outline(&is_fine, &mut boxes, &mut |id| coarse.push(&self.instances[id]));
+        }
+        for placed in
+            coarse.into_iter().filter(|placed| placed.instance.casts || placed.instance.shows_shadows())
+        {
+            if is_fine(&placed.bounds) || !self.is_rigid(placed) {
+                boxes.push(placed.bounds);
+            } else {
+                let place = |bounds: &Aabb| bounds.transformed(&placed.instance.transform);
+                let clusters = self.parts(&placed.instance).0.clusters();
+                boxes.extend(clusters.outline(|bounds| is_fine(&place(bounds))).map(place));
+            }
+        }
+        boxes
+    }
+
+    /// A view depth that no receiver in a perspective view is nearer than, found by branch and bound. It goes down
+    /// to triangles, since the box of a slope or a wall often holds the eye.
+    pub(crate) fn nearest_receiver(&self, camera: &Camera) -> f64 {
+        let search = Nearest {
+            planes: camera.planes(),
+            depth: camera.beyond(0.0),
+            near: camera.lens.near,
+            best: Cell::new(0.0),
+        };
+        let opened = Cell::new(0);
+        let visit = |placed: &Placed| {
+            let (mesh, transform) = (self.parts(&placed.instance).0, placed.instance.transform);
+            if !self.is_rigid(placed) || mesh.data().topology != Topology::Triangles {
+                return search.consider(Convex::cuboid(&placed.bounds));
+            }
+            let place = |bounds: &Aabb| bounds.transformed(&transform);
+            let clusters = mesh.clusters().matching(|bounds| search.may_beat(&place(bounds)));
+            let mut clusters: Vec<_> = clusters.map(|cluster| (place(&cluster.bounds), cluster)).collect();
+            clusters.sort_by(|a, b| search.depth.span(&a.0).0.total_cmp(&search.depth.span(&b.0).0));
+            let corner =
+                |index: u32| transform.transform_point3(mesh.data().positions[index as usize].as_dvec3());
+            for (bounds, cluster) in clusters.into_iter().take_while(|(bounds, _)| search.may_beat(bounds)) {
+                if opened.replace(opened.get() + 1) >= MOST_CLUSTERS {
+                    search.consider(Convex::cuboid(&bounds));
+                    continue;
+                }
+                let triangles = cluster.triangles(&mesh.data().indices).iter();
+                triangles.for_each(|triangle| search.consider_triangle(triangle.map(corner)));
+            }
+        };
+        // Deepening the search in stages keeps it from wandering through the distance first.
+        for limit in [1e2, 1e3, f64::INFINITY].map(|factor| factor * camera.lens.near) {
+            search.best.set(limit);
+            self.static_receivers
+                .search(&|bounds| search.may_beat(bounds), &mut |id| visit(&self.instances[id]));
+            self.entity_receivers().filter(|placed| search.may_beat(&placed.bounds)).for_each(visit);
+            if search.best.get() < limit {
+                break;
+            }
+        }
+        NEAR_ENOUGH * search.best.get()
+    }
+}
+
+struct Nearest {
+    planes: [Plane; 6],
+    depth: Plane,
+    near: f64,
+    best: Cell<f64>,
+}
+
+impl Nearest {
+    fn is_better(&self, depth: f64) -> bool {
+        depth.max(self.near) < NEAR_ENOUGH * self.best.get()
+    }
+
+    fn may_beat(&self, bounds: &Aabb) -> bool {
+        self.is_better(self.depth.span(bounds).0) && !self.planes.iter().any(|plane| plane.excludes(bounds))
+    }
+
+    fn consider_triangle(&self, corners: [DVec3; 3]) {
+        let excludes = |plane: &Plane| corners.iter().all(|&corner| plane.distance(corner) < 0.0);
+        if corners.iter().any(|&corner| self.is_better(self.depth.distance(corner)))
+            && !self.planes.iter().any(excludes)
+        {
+            self.consider(Convex::triangle(corners));
+        }
+    }
+
+    fn consider(&self, volume: Convex) {
+        if let Some((found, _)) = volume.clipped(self.planes).span(&self.depth) {
+            self.best.update(|best| best.min(found));
+        }
+    }
+}
