@@ -371,7 +371,7 @@ typedef struct {
     double splits[HELIODON_MAX_CASCADES];
     // How the other splits are spaced: 0 evenly, 1 logarithmically.
     double split_blend;
-    // How many cascades entities cast into; 0 is all but the last, and at least one.
+    // How many cascades entities cast into. 0 is all, except that the last leaves out small, moving ones.
     uint32_t entity_cascades;
     // The most frames that the last cascade may lag a moving sun, 1 to 32.
     uint32_t update_interval;

@@ -52,7 +52,7 @@ pub struct HeliodonSettings {
     pub splits: [f64; HELIODON_MAX_CASCADES],
     /// How the other splits are spaced: 0 evenly, 1 logarithmically.
     pub split_blend: f64,
-    /// How many cascades entities cast into; 0 is all but the last, and at least one.
+    /// How many cascades entities cast into. 0 is all, except that the last leaves out small, moving ones.
     pub entity_cascades: u32,
     /// The most frames that the last cascade may lag a moving sun, 1 to 32.
     pub update_interval: u32,

@@ -225,9 +225,11 @@ fn why_empty(document: &Document) -> String {
     let others = scenes.iter().enumerate().filter(|(index, scene)| {
         *index != shown && scene.nodes.iter().any(|root| above_a_mesh.contains(&root.value()))
     });
-    let others: Vec<_> = others
-        .map(|(index, scene)| format!("scene {index} {:?}", scene.name.as_deref().unwrap_or("")))
-        .collect();
+    let describe = |(index, scene): (usize, &gltf::json::Scene)| match &scene.name {
+        Some(name) => format!("scene {index} {name:?}"),
+        None => format!("scene {index}"),
+    };
+    let others: Vec<_> = others.map(describe).collect();
     if others.is_empty() {
         return "its scene is empty: no node in it draws a mesh".into();
     }

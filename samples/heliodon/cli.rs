@@ -280,7 +280,7 @@ pub struct ShadowArgs {
     /// How the other splits are spaced, from 0 (evenly) to 1 (logarithmically)
     #[arg(long, value_name = "X")]
     split_blend: Option<f64>,
-    /// How many cascades entities cast into [default: all but the last]
+    /// How many cascades entities cast into [default: all, but small movers stay out of the last]
     #[arg(long, value_name = "N")]
     entity_cascades: Option<u32>,
     /// The most frames that the last cascade may lag a moving sun, 1 to 32 [default: 32]

@@ -31,7 +31,12 @@ use clap::Parser;
 use cli::Command;
 
 fn main() -> ExitCode {
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("heliodon=warn")).init();
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("heliodon=warn"))
+        .format(|line, record| match record.level() {
+            log::Level::Warn => writeln!(line, "warning: {}", record.args()),
+            level => writeln!(line, "{}: {}", level.as_str().to_lowercase(), record.args()),
+        })
+        .init();
     match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

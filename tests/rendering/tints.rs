@@ -132,7 +132,7 @@ fn a_rug_under_glass_takes_its_colour_and_not_its_own() {
 
 #[test]
 fn a_decal_at_any_height_draws_no_pattern() {
-    for height in [0.001, 0.01, 0.03, 0.06, 0.1, 0.2] {
+    for height in [0.0, 0.001, 0.01, 0.03, 0.06, 0.1, 0.2] {
         let mut rig =
             Rig::field(looking(dvec3(0.0, 7.0, 9.0), DVec3::ZERO, perspective(45.0)), toward(160.0, 50.0));
         rig.add_with(sheet(8.0), rug(0.5), DVec3::Y * height);
