@@ -81,12 +81,12 @@ impl<'a> Frame<'a> {
         }
         let mut casters = SceneCasters::new(self.assets, view.up.normalize());
         let [entities, translucent] = casters.entities();
-        let (lens, fog) = (view.camera.lens, view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds));
-        let (nearest_receiver, finest) = match lens.projection {
-            Projection::Perspective => [scene.nearest_receiver(&view.camera); 2].into(),
-            Projection::Orthographic => (f64::NEG_INFINITY, lens.top_left.distance(lens.bottom_right)),
+        let fog = view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds);
+        let nearest_receiver = match view.camera.lens.projection {
+            Projection::Perspective => scene.nearest_receiver(&view.camera),
+            Projection::Orthographic => f64::NEG_INFINITY,
         };
-        let mut parts = scene.outline(&view.camera, finest);
+        let mut parts = scene.outline(&view.camera);
         parts.extend(view.fog.map(|fog| fog.bounds));
         let input = PlanInput {
             camera: view.camera,

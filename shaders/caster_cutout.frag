@@ -5,5 +5,5 @@
 #include "common/textures.glsl"
 
 void main() {
-    if (casterColor().a < material.cutoff) discard;
+    if (pointColor().a < material.cutoff) discard;
 }

@@ -72,9 +72,7 @@ pub(super) fn fit(settings: &ShadowSettings, input: &PlanInput, slices: &[Slice]
     });
     let mut fits = match input.camera.lens.projection {
         Projection::Perspective => perspective(settings, input, slices, volumes, axes),
-        Projection::Orthographic => {
-            orthographic(settings, input, slices[0].surroundings, volumes.collect(), axes)
-        }
+        Projection::Orthographic => orthographic(settings, input, slices, volumes.collect(), axes),
     };
     let anisotropy = if settings.filter == Filter::Smooth { 1.0 } else { MAX_ANISOTROPY };
     let least = input.camera.lens.top_left.distance(input.camera.lens.bottom_right) * 1e-3;
@@ -144,29 +142,34 @@ fn perspective(
     volumes.enumerate().map(fit).collect()
 }
 
-/// The near cascades all take the size of the largest slab, so that shadows are equally sharp all over the
+/// Slabs of one thickness all take the size of the largest, so that shadows are equally sharp all over the
 /// picture. The last holds the scene, as far as the shadow distance from the view.
 fn orthographic(
     settings: &ShadowSettings,
     input: &PlanInput,
-    surroundings: Surroundings,
+    slices: &[Slice],
     slabs: Vec<Convex>,
     axes: &DMat3,
 ) -> Vec<Fit> {
-    let sizes = slabs.iter().map(|slab| light_bounds(slab, axes).size());
-    let largest = sizes.fold(DVec3::ZERO, DVec3::max);
-    let seen = Aabb::of(slabs.iter().flat_map(Convex::points));
+    let sizes: Vec<_> = slabs.iter().map(|slab| light_bounds(slab, axes).size()).collect();
+    let largest_like = |slice: &Slice| {
+        let alike = |other: &Slice| ((other.far - other.near) / (slice.far - slice.near) - 1.0).abs() < 1e-6;
+        let peers = slices.iter().zip(&sizes).filter(|(other, _)| alike(other));
+        peers.fold(DVec3::ZERO, |largest, (_, &size)| largest.max(size))
+    };
+    let (largest, seen) = (largest_like(&slices[0]), Aabb::of(slabs.iter().flat_map(Convex::points)));
     let count = slabs.len();
-    let mut fits: Vec<_> = slabs
-        .into_iter()
-        .map(|volume| Fit {
+    let fit = |(volume, slice): (Convex, &Slice)| {
+        let size = largest_like(slice);
+        Fit {
             volume,
-            size: largest.truncate(),
-            depth: largest.length(),
+            size: size.truncate(),
+            depth: size.length(),
             covers: true,
-            surroundings,
-        })
-        .collect();
+            surroundings: slice.surroundings,
+        }
+    };
+    let mut fits: Vec<_> = slabs.into_iter().zip(slices).map(fit).collect();
 
     if count > 1 || input.all_round {
         let reach = settings.distance.unwrap_or(8.0 * largest.length());

@@ -1,7 +1,7 @@
 //! Decides where each cascade lies and which of its tiles to draw this frame. Pure maths, with no Vulkan.
 //!
 //! Each frame the [`Planner`] finds the depths to cover (`motion`, `surroundings`, `range`), divides them into slices
-//! (`splits`), sizes a window for each (`fit`, `target`), scrolls or rebuilds the texel lattice under it (`layer`,
+//! (`splits`, `slabs`), sizes a window for each (`fit`, `target`), scrolls or rebuilds the texel lattice under it (`layer`,
 //! `grid`, `schedule`), and lists the tiles that are needed but out of date (`cache`, `tiles`, `movers`). The result
 //! is a [`Plan`].
 
@@ -16,6 +16,7 @@ mod planner;
 mod range;
 mod schedule;
 mod settings;
+mod slabs;
 mod splits;
 mod surroundings;
 mod target;

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use crate::Camera;
 
-/// In one frame, a camera that moves this many times as far as its nearest receiver is has cut,
-const CUT_STEP: f64 = 2.4;
-/// as has one that turns by the angle of this cosine, 20°,
+/// A camera has cut if in one frame it jumps this share of the way to its nearest receiver, over twice its speed,
+const CUT_STEP: f64 = 0.5;
+/// or turns by the angle of this cosine, 20°,
 const CUT_TURN: f64 = 0.94;
 /// or zooms by this factor.
 const CUT_ZOOM: f64 = 1.5;
@@ -28,6 +28,8 @@ pub(super) enum Motion {
 pub(super) struct Tracker {
     /// The last frame's camera, and the scale of its view.
     previous: Option<(Camera, f64)>,
+    /// How far it moved in each of the last two frames, one of which may have been a cut.
+    steps: [f64; 2],
     /// How many more frames count as part of a zoom.
     settling: u32,
 }
@@ -38,8 +40,10 @@ impl Tracker {
         let Some((before, scale_before)) = self.previous.replace((now, scale)) else { return Motion::Cut };
         let [from, to] = [before, now].map(|camera| (camera.lens.bottom_right - camera.lens.top_left).abs());
         let zoom = (from / to).max(to / from).max_element();
+        let (step, [earlier, last]) = (before.eye().distance(now.eye()), self.steps);
+        self.steps = [last, step];
         let cut = before.lens.projection != now.lens.projection
-            || before.eye().distance(now.eye()) > CUT_STEP * scale.min(scale_before)
+            || step > CUT_STEP * scale.min(scale_before) + 2.0 * earlier.min(last)
             || before.forward().dot(now.forward()) < CUT_TURN
             || zoom > CUT_ZOOM;
         if cut {

@@ -9,22 +9,30 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::{EntityBounds, EntityReach, PlanInput, splits::Slice};
-use crate::Camera;
+use crate::{Aabb, Projection};
 
 /// An entity is at rest after this many frames without a change, so that one animated in steps doesn't blink.
 const REST_FRAMES: u32 = 30;
-/// A shadow that may cover this share of the picture would be missed: 20 pixels square at 1280×720.
-const LARGE: f64 = 4e-4;
+/// A shadow that may cover this share of the picture would be missed: 14 pixels square at 1280×720.
+const LARGE: f64 = 2e-4;
 /// So would small ones that together cover this share, as the parts of a train or a flock do.
-const LARGE_TOGETHER: f64 = 8e-3;
-/// In a scene that is all in range, this many movers cost too little to leave out.
-const FEW: usize = 32;
+const LARGE_TOGETHER: f64 = 4e-3;
+/// This many cost too little to leave out, if the scene is all in range or a large one is drawn anyway.
+const FEW: f64 = 32.0;
+/// What has been let in stays in until it falls short by this factor, so that its shadow doesn't blink.
+const LEEWAY: f64 = 2.0;
+/// Entities have no lasting names, so barely large ones are known again by their places, and only this many.
+const MOST_REMEMBERED: usize = 64;
+/// The sine of the elevation below which shadows are taken to grow no longer.
+const LOWEST_SUN: f64 = 0.1;
 
 #[derive(Clone, Default)]
 pub(super) struct Movers {
     /// How many frames each of the last frame's revisions had lasted. Planners' clones share it.
     ages: Arc<FxHashMap<u64, u32>>,
-    /// The small ones were let in, and stay in until they cover half of what it took.
+    /// Where those were that were let in for being barely large.
+    large: Vec<Aabb>,
+    /// The small ones were all let in.
     crowded: bool,
 }
 
@@ -37,38 +45,57 @@ impl Movers {
         self.ages = Arc::new(near.map(|entity| (entity.revision, age(entity.revision))).collect());
     }
 
-    /// The test of whether an entity would be missed from the cascade of a slice, which those
-    /// that pass `reaches` could cast into.
+    /// The test of whether an entity would be missed from a slice's cascade, which those that pass `reaches` could
+    /// cast into.
     pub fn missed<'a>(
         &'a mut self,
         input: &'a PlanInput,
         slice: &Slice,
         reaches: impl Fn(&EntityBounds) -> bool,
     ) -> impl Fn(&EntityBounds) -> bool + 'a {
-        let (ages, to_sun) = (&self.ages, input.to_sun.normalize());
+        let (ages, were_large) = (&self.ages, std::mem::take(&mut self.large));
         // Only a mirror or a probe looks up the cascade nearer than its slice.
         let nearest = if input.all_round { 0.0 } else { slice.near };
-        let share = move |entity: &EntityBounds| share_of_picture(entity, &input.camera, nearest, to_sun);
-        let alone = move |entity: &EntityBounds| {
-            ages.get(&entity.revision).is_none_or(|&age| age >= REST_FRAMES) || share(entity) >= LARGE
+        let share = move |entity: &EntityBounds| share_of_picture(&entity.bounds, input, nearest);
+        let at_rest =
+            |entity: &EntityBounds| ages.get(&entity.revision).is_none_or(|&age| age >= REST_FRAMES);
+        let is_large = move |entity: &EntityBounds| {
+            let was_large = || were_large.iter().any(|bounds| bounds.contains(entity.bounds.center()));
+            share(entity) >= LARGE || (share(entity) * LEEWAY >= LARGE && was_large())
         };
-        let others = input.all_entities().filter(|entity| !alone(entity) && reaches(entity));
-        let (count, together) =
-            others.fold((0, 0.0), |(count, sum), entity| (count + 1, sum + share(entity)));
-        let leeway = if self.crowded { 2 } else { 1 };
-        let small_scene = input.receivers.farthest(input.camera.eye()) <= slice.far * leeway as f64;
-        self.crowded = together * leeway as f64 >= LARGE_TOGETHER || (small_scene && count <= FEW * leeway);
+
+        let (mut count, mut together, mut any_large) = (0.0, 0.0, false);
+        for entity in input.all_entities().filter(|entity| !at_rest(entity) && reaches(entity)) {
+            if !is_large(entity) {
+                (count, together) = (count + 1.0, together + share(entity));
+                continue;
+            }
+            any_large = true;
+            if share(entity) < LEEWAY * LARGE && self.large.len() < MOST_REMEMBERED {
+                self.large.push(entity.bounds);
+            }
+        }
+        let leeway = if self.crowded { LEEWAY } else { 1.0 };
+        let small_scene = input.receivers.farthest(input.camera.eye()) <= slice.far * leeway;
+        self.crowded =
+            together * leeway >= LARGE_TOGETHER || ((small_scene || any_large) && count <= FEW * leeway);
         let all = self.crowded;
-        move |entity| all || alone(entity)
+        move |entity| all || at_rest(entity) || is_large(entity)
     }
 }
 
-/// What the silhouette of an entity's box would cover if it faced the camera, from where the entity is or
-/// from `nearest`, if that is further.
-fn share_of_picture(entity: &EntityBounds, camera: &Camera, nearest: f64, to_sun: DVec3) -> f64 {
-    let (size, lens) = (entity.bounds.size(), camera.lens);
+/// What the shadow of a box would cover, on level ground or on a wall that faces the camera, where the box is or
+/// at the distance `nearest`, if that is further.
+fn share_of_picture(bounds: &Aabb, input: &PlanInput, nearest: f64) -> f64 {
+    let (size, camera, to_sun, up) =
+        (bounds.size(), &input.camera, input.to_sun.normalize(), input.up.normalize());
     let silhouette = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y).dot(to_sun.abs());
-    let picture = (lens.bottom_right - lens.top_left).abs()
-        * lens.spread(entity.bounds.distance(camera.eye()).max(nearest));
-    silhouette / picture.element_product().max(f64::MIN_POSITIVE)
+    let sight = match camera.lens.projection {
+        Projection::Perspective => (bounds.center() - camera.eye()).normalize_or_zero(),
+        Projection::Orthographic => camera.forward(),
+    };
+    let stretch = (sight.dot(up).abs() / to_sun.dot(up).abs().max(LOWEST_SUN)).max(1.0);
+    let spread = camera.lens.spread(bounds.distance(camera.eye()).max(nearest));
+    let picture = (camera.lens.bottom_right - camera.lens.top_left).abs() * spread;
+    silhouette * stretch / picture.element_product().max(f64::MIN_POSITIVE)
 }

@@ -13,17 +13,23 @@ pub(super) const SHARP_RANGE: f64 = 191.0;
 const LEAST_START: f64 = 8.0;
 /// The same where nothing says that there is a receiver so near.
 const GUESSED_START: f64 = 30.0;
-/// In a world that runs to the horizon, shadows reach these multiples of the near plane's depth and of its height.
+/// In a world that runs to the horizon, shadows reach these multiples of the near plane's depth, of the nearest
+/// receiver's and of its height.
 const HORIZON_NEARS: f64 = 4000.0;
+const HORIZON_STARTS: f64 = 64.0;
 const HORIZON_HEIGHTS: f64 = 16.0;
 /// An end is set this much further than it must be, so that the next step doesn't move it again.
 const HEADROOM: f64 = 1.1;
-/// How many frames a moderate mismatch is put up with.
-const PATIENCE: u32 = 45;
+/// The same for the near side of a gap, which moves in steps of 1.19.
+const GAP_HEADROOM: f64 = 1.2;
+/// How many frames a moderate mismatch is put up with,
+const PATIENCE: f64 = 45.0;
+/// and how much a frame of a zoom counts for.
+const ZOOM_FRAME: f64 = 0.25;
 /// The start is left alone while it is off by less than this share of the logarithmic range,
 const START_TOLERANCE: f64 = 0.2;
 /// and moves at once if a receiver comes this many times nearer.
-const START_ALARM: f64 = 6.0;
+const START_ALARM: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Range {
@@ -39,7 +45,7 @@ pub(super) struct Range {
 #[derive(Clone, Copy, Default)]
 struct Held<T> {
     value: Option<T>,
-    mismatched_for: u32,
+    mismatched_for: f64,
 }
 
 /// How well a held value serves.
@@ -54,12 +60,12 @@ impl<T: Copy> Held<T> {
     fn follow(&mut self, wanted: T, motion: Motion, suits: impl FnOnce(T) -> Suits) -> T {
         let suits = self.value.filter(|_| motion != Motion::Cut).map_or(Suits::Not, suits);
         self.mismatched_for = match (&suits, motion) {
-            (Suits::Well, _) => 0,
-            (_, Motion::Zoom) => self.mismatched_for,
-            _ => self.mismatched_for + 1,
+            (Suits::Well, _) => 0.0,
+            (_, Motion::Zoom) => self.mismatched_for + ZOOM_FRAME,
+            _ => self.mismatched_for + 1.0,
         };
         if suits == Suits::Not || self.mismatched_for > PATIENCE {
-            *self = Self { value: None, mismatched_for: 0 };
+            *self = Self { value: None, mismatched_for: 0.0 };
         }
         *self.value.get_or_insert(wanted)
     }
@@ -111,13 +117,15 @@ impl RangeFinder {
         let distance = self.distance.follow(needed * HEADROOM, motion, |held| reaches(held, needed));
         let distance = distance.min(settings.distance.unwrap_or(f64::INFINITY));
 
-        let widest = gaps.into_iter().max_by(|a, b| a.width().total_cmp(&b.width()));
-        let roomy = widest.map(|gap| Gap { from: gap.from * HEADROOM, ..gap });
-        let gap = self.gap.follow(roomy, motion, |held| match (held, widest) {
-            (None, None) => Suits::Well,
-            (None, Some(_)) => Suits::Poorly,
-            (Some(held), Some(now)) if now.to > held.to / 2.0 => reaches(held.from, now.from),
-            (Some(_), _) => Suits::Not,
+        let widest = gaps.iter().max_by(|a, b| a.width().total_cmp(&b.width()));
+        let roomy = widest.map(|gap| Gap { from: gap.from * GAP_HEADROOM, ..*gap });
+        let gap = self.gap.follow(roomy, motion, |held| {
+            let Some(held) = held else { return if widest.is_some() { Suits::Poorly } else { Suits::Well } };
+            match gaps.iter().find(|now| now.from <= held.from && now.to > held.to / 2.0) {
+                Some(now) if widest.is_some_and(|widest| widest.width() > 2.0 * now.width()) => Suits::Poorly,
+                Some(now) => reaches(held.from, now.from),
+                None => Suits::Not,
+            }
         });
         Range { start: start.min(distance * (1.0 - FADE)), gap, distance }
     }
@@ -144,6 +152,6 @@ fn limit(settings: &ShadowSettings, input: &PlanInput, start: f64) -> f64 {
     }
     let farthest = receivers.farthest(input.camera.eye()).min(lens.far).max(lens.near) / (1.0 - FADE);
     let height = receivers.extent_along(input.up.normalize());
-    let horizon = (HORIZON_NEARS * lens.near).max(SHARP_RANGE * start).max(HORIZON_HEIGHTS * height);
+    let horizon = (HORIZON_NEARS * lens.near).max(HORIZON_STARTS * start).max(HORIZON_HEIGHTS * height);
     if settings.distance.is_some() { farthest } else { farthest.min(horizon) }
 }

@@ -6,14 +6,13 @@ use super::{
     PlanInput, ShadowSettings,
     motion::{Motion, Tracker},
     range::{FADE, Range, RangeFinder, SHARP_RANGE},
+    slabs::slabs,
     surroundings::Surroundings,
 };
 use crate::Projection;
 
 /// The share of a slice, at its far end, that blends into the next.
 const BLEND: f64 = 0.1;
-/// Orthographic cascades are equally sharp, and only need to hide that their grids differ.
-const ORTHOGRAPHIC_BLEND: f64 = 0.02;
 /// The later cascades share a view up to this many times the sharp range. The last alone takes the rest.
 const SHARED_EXCESS: f64 = 10.0;
 /// A cascade that reaches this many times as far as the one before is too coarse to stand in for it.
@@ -35,11 +34,11 @@ pub(super) struct Slice {
     pub last_resort: bool,
 }
 
-fn slices(near: f64, ends: &[f64], blend: f64, surroundings: Surroundings) -> Vec<Slice> {
+fn slices(near: f64, ends: &[f64], surroundings: Surroundings) -> Vec<Slice> {
     let starts = std::iter::once(&near).chain(ends);
     let slice = |(i, (&near, &far)): (usize, (&f64, &f64))| Slice {
         near,
-        blend_from: far - blend * (far - near),
+        blend_from: far - BLEND * (far - near),
         far,
         surroundings,
         last_resort: i + 1 == ends.len(),
@@ -59,7 +58,7 @@ impl Splitter {
         let (camera, lens) = (input.camera, input.camera.lens);
         if lens.projection == Projection::Orthographic {
             let motion = self.tracker.track(camera, lens.top_left.distance(lens.bottom_right));
-            return (orthographic(settings.cascades as usize, input), motion);
+            return (slabs(settings.cascades as usize, input), motion);
         }
         let visible = camera.visible_part(&input.receivers).span(&camera.beyond(0.0));
         let nearest =
@@ -104,7 +103,7 @@ fn perspective(settings: &ShadowSettings, input: &PlanInput, range: Range) -> Ve
         };
 
     let nearby = ends[near_count.unwrap_or(count) - 1].min(NEIGHBOURHOOD * range.start);
-    let mut slices = slices(start, &ends, BLEND, Surroundings::to_depth(input, nearby));
+    let mut slices = slices(start, &ends, Surroundings::to_depth(input, nearby));
     for slice in slices.iter_mut().filter(|slice| slice.far > nearby) {
         slice.surroundings = Surroundings::to_depth(input, slice.far);
     }
@@ -124,20 +123,4 @@ fn spaced(from: f64, to: f64, count: usize, blend: f64) -> impl Iterator<Item = 
         let stretch = (to / sharp).min(SHARED_EXCESS).powf(t.powi(3));
         if i == count { to } else { (even + (logarithmic - even) * blend) * stretch }
     })
-}
-
-/// Equal slabs through the part of the view box that holds receivers, and an empty one for the last cascade.
-fn orthographic(count: usize, input: &PlanInput) -> Vec<Slice> {
-    let (camera, near_count) = (&input.camera, (count - 1).max(1));
-    let surroundings = Surroundings::of_view_box(input);
-    let visible = camera.visible_part(&surroundings.receivers).span(&camera.beyond(0.0));
-    let (near, far) = visible.unwrap_or((camera.lens.near, camera.lens.near));
-    // A floor seen from straight above has no depth at all.
-    let pad = 1e-3 * camera.lens.top_left.distance(camera.lens.bottom_right);
-    let (near, far) = (near - pad, far + pad);
-    let ends: Vec<_> =
-        (1..=count).map(|i| near + (far - near) * i.min(near_count) as f64 / near_count as f64).collect();
-    let mut slices = slices(near, &ends, ORTHOGRAPHIC_BLEND, surroundings);
-    slices[near_count - 1..].iter_mut().for_each(|slice| slice.blend_from = slice.far - pad / 2.0);
-    slices
 }

@@ -1,9 +1,11 @@
 //! What stands near a view, so that what stands far from it has no say in its near cascades.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::PlanInput;
-use crate::{Aabb, geometry::Plane};
+use crate::{Aabb, Camera, Lens, geometry::Plane};
 
 /// Distances are counted in steps of this many to a doubling.
 const STEPS_PER_OCTAVE: f64 = 4.0;
@@ -32,11 +34,16 @@ impl Surroundings {
         }
     }
 
-    /// In an orthographic view, or no further from it than it is wide.
-    pub fn of_view_box(input: &PlanInput) -> Self {
-        let (camera, planes) = (&input.camera, input.camera.planes());
-        let width = camera.lens.top_left.distance(camera.lens.bottom_right);
-        let is_near = |part: &Aabb| !planes.iter().any(|plane| plane.excludes(&part.grown(width)));
+    /// Between two depths of an orthographic view, and no further to its sides than it is wide.
+    pub fn of_slab(input: &PlanInput, depths: Range<f64>) -> Self {
+        let lens = Lens { near: depths.start, far: depths.end, ..input.camera.lens };
+        let (camera, width) = (Camera { lens, ..input.camera }, lens.top_left.distance(lens.bottom_right));
+        let [sides @ .., near, far] = camera.planes();
+        let is_near = |part: &Aabb| {
+            !(near.excludes(part)
+                || far.excludes(part)
+                || sides.iter().any(|side| side.excludes(&part.grown(width))))
+        };
         let receivers = narrowed(input, &input.receivers, is_near);
         Self { receivers, ..Self::all_of(Aabb::of(camera.visible_part(&receivers).points())) }
     }

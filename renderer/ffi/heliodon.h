@@ -588,7 +588,7 @@ typedef struct {
 // Seldom. Its shadow is cached in every cascade.
 #define HELIODON_MOBILITY_STATIC 0
 
-// It moves or deforms, and casts into the near cascades.
+// It moves or deforms. It casts into the last cascade only if its shadow would be missed there.
 #define HELIODON_MOBILITY_ENTITY 1
 
 // An entity that casts into every cascade.

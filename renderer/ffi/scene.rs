@@ -171,7 +171,7 @@ pub type HeliodonInstanceId = u64;
 pub type HeliodonMobility = u32;
 /// Seldom. Its shadow is cached in every cascade.
 pub const HELIODON_MOBILITY_STATIC: HeliodonMobility = 0;
-/// It moves or deforms, and casts into the near cascades.
+/// It moves or deforms. It casts into the last cascade only if its shadow would be missed there.
 pub const HELIODON_MOBILITY_ENTITY: HeliodonMobility = 1;
 /// An entity that casts into every cascade.
 pub const HELIODON_MOBILITY_LARGE_ENTITY: HeliodonMobility = 2;

@@ -26,7 +26,7 @@ impl Broken {
 }
 
 /// Edits `json` so that its lists parse. A flawed property that only decorates is dropped with a warning; any
-/// other flawed part gives way to a stand-in, so that the rest keep their indices.
+/// other flawed part gives way to a stand-in, so that the rest keep their indices. Nodes and scenes have none.
 pub(super) fn mend(json: &mut Value, warnings: &Warnings) -> Broken {
     use Flaws::{Drop, Keep};
     let mut mender = Mender { json, warnings, broken: Broken::default() };
@@ -41,6 +41,8 @@ pub(super) fn mend(json: &mut Value, warnings: &Warnings) -> Broken {
     mender.list::<schema::Skin>("/skins", Keep, json!({"joints": []}));
     mender.list::<schema::Accessor>("/accessors", Keep, json!({"componentType": 0, "count": 0, "type": ""}));
     mender.list::<schema::buffer::View>("/bufferViews", Keep, json!({"buffer": 0, "byteLength": 0}));
+    mender.list::<schema::Node>("/nodes", Keep, Value::Null);
+    mender.list::<schema::Scene>("/scenes", Keep, Value::Null);
     mender.broken
 }
 
@@ -48,7 +50,7 @@ pub(super) fn mend(json: &mut Value, warnings: &Warnings) -> Broken {
 #[derive(Clone, Copy, PartialEq)]
 enum Flaws {
     Drop,
-    /// Without it the part would mean something else.
+    /// Without it the part would mean something else, unless it is only a name or a material.
     Keep,
 }
 
@@ -67,11 +69,16 @@ impl Mender<'_> {
                 let Err(error) = serde_path_to_error::deserialize::<_, T>(&*part) else { break };
                 let flaw = format!("{name}[{index}].{}: {}", error.path(), error.inner());
                 let path: Vec<_> = error.path().iter().collect();
-                if flaws == Flaws::Drop && dropped < MOST_DROPPED && drop_property(part, &path) {
+                let decorates =
+                    matches!(path.last(), Some(Segment::Map { key }) if key == "name" || key == "material");
+                if (flaws == Flaws::Drop || decorates) && dropped < MOST_DROPPED && drop_property(part, &path)
+                {
                     self.warnings.push(format_args!("a property is left out: {flaw}"));
                 } else {
                     self.broken.0.insert((type_name::<T>(), index), malformed(flaw));
-                    *part = stand_in.clone();
+                    if !stand_in.is_null() {
+                        *part = stand_in.clone();
+                    }
                     break;
                 }
             }
@@ -79,10 +86,16 @@ impl Mender<'_> {
     }
 }
 
-/// Removes the innermost property along a path of properties, if there is one.
+/// Removes the innermost property along a path, if there is one.
 fn drop_property(json: &mut Value, path: &[&Segment]) -> bool {
-    let (Some(fields), [Segment::Map { key }, rest @ ..]) = (json.as_object_mut(), path) else {
-        return false;
-    };
-    fields.get_mut(key).is_some_and(|inner| drop_property(inner, rest)) || fields.remove(key).is_some()
+    match (json, path) {
+        (Value::Object(fields), [Segment::Map { key }, rest @ ..]) => {
+            fields.get_mut(key).is_some_and(|inner| drop_property(inner, rest))
+                || fields.remove(key).is_some()
+        }
+        (Value::Array(items), [Segment::Seq { index }, rest @ ..]) => {
+            items.get_mut(*index).is_some_and(|inner| drop_property(inner, rest))
+        }
+        _ => false,
+    }
 }

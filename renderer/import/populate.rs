@@ -52,10 +52,15 @@ pub(super) fn populate(
     let drawables: Vec<Drawable> = drawables.collect::<Result<_>>()?;
 
     let scene = library.scene.scene();
-    let unflagged =
-        drawables.iter().filter(|drawable| hierarchy[drawable.node()].shadows.casts != Some(true));
-    for id in sky::find(scene, unflagged.flat_map(Drawable::instances), eye) {
-        scene.set_instance(id, Instance { casts: false, receives: false, ..scene.instance(id)? })?;
+    let sky: HashSet<_> =
+        sky::find(scene, drawables.iter().flat_map(Drawable::instances), eye).into_iter().collect();
+    for drawable in &drawables {
+        // What a node says of itself stands, and one that says that it casts is no sky.
+        let flags = hierarchy[drawable.node()].shadows;
+        for id in drawable.instances().filter(|id| flags.casts != Some(true) && sky.contains(id)) {
+            let receives = flags.receives.unwrap_or(false);
+            scene.set_instance(id, Instance { casts: false, receives, ..scene.instance(id)? })?;
+        }
     }
     library.scene.commit();
     Ok(drawables)

@@ -23,14 +23,14 @@ pub(super) fn read(document: &Document, primitive: &json::mesh::Primitive) -> Re
     let (topology, mut indices) = source.list(positions.len())?;
     let vertices = Vertices::used_by(&mut indices, positions.len(), document);
 
-    let colors = match source.attribute(Semantic::Colors(0))? {
-        Some(rgb) if rgb.width() == 3 => vertices.gather(Some(rgb), |rgb| Vec3::from(rgb).extend(1.0))?,
-        rgba => vertices.gather(rgba, Vec4::from)?,
-    };
-    let uvs = |set| vertices.gather(source.attribute(Semantic::TexCoords(set))?, Vec2::from);
+    let colors = source.optional(Semantic::Colors(0), |rows| match rows {
+        Some(rgb) if rgb.width() == 3 => vertices.gather(Some(rgb), |rgb| Vec3::from(rgb).extend(1.0)),
+        rgba => vertices.gather(rgba, Vec4::from),
+    })?;
+    let uvs = |set| source.optional(Semantic::TexCoords(set), |rows| vertices.gather(rows, Vec2::from));
     let data = MeshData {
         positions: vertices.gather(Some(positions), Vec3::from)?,
-        normals: vertices.gather(source.attribute(Semantic::Normals)?, Vec3::from)?,
+        normals: source.optional(Semantic::Normals, |rows| vertices.gather(rows, Vec3::from))?,
         uvs: [uvs(0)?, uvs(1)?],
         colors,
         indices,
@@ -63,6 +63,20 @@ impl Source<'_> {
             return Ok(Some(rows));
         }
         self.document.rows(accessor).map(Some)
+    }
+
+    /// An attribute that a mesh can do without, and so is left out if it is flawed.
+    fn optional<T>(
+        &self,
+        semantic: Semantic,
+        read: impl FnOnce(Option<Rows>) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let name = format!("a primitive's {}", semantic.to_string());
+        Ok(self
+            .document
+            .warnings
+            .tolerate(name, self.attribute(semantic).and_then(read))?
+            .unwrap_or_default())
     }
 
     /// The indices, with strips, loops and fans unrolled.

@@ -80,7 +80,7 @@ pub(super) struct SunNode {
 }
 
 impl SunNode {
-    /// The strongest directional light that a shown node carries, and the first of equals.
+    /// The strongest directional light that a shown node carries, and the highest of equals.
     pub fn read(document: &Document, hierarchy: &Hierarchy) -> Result<Option<Self>> {
         let light = |node: usize| {
             Some((document.root.nodes[node].extensions.as_ref()?.khr_lights_punctual.as_ref()?.light, node))
@@ -91,8 +91,9 @@ impl SunNode {
         for (index, node) in carriers {
             let read = document.get(index).and_then(|light| Self::of(light, node, hierarchy));
             let sun = document.warnings.tolerate(format_args!("light {index}"), read)?.flatten();
-            let to_beat = strongest.as_ref().map_or(0.0, |sun| sun.strength);
-            strongest = sun.filter(|sun| sun.strength > to_beat).or(strongest);
+            let rank = |sun: &Self| (sun.strength, sun.posed(hierarchy).map(|sun| sun.direction.y));
+            let to_beat = strongest.as_ref().map(rank);
+            strongest = sun.filter(|sun| sun.strength > 0.0 && Some(rank(sun)) > to_beat).or(strongest);
         }
         Ok(strongest)
     }

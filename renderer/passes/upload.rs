@@ -107,7 +107,7 @@ impl Resident {
         for key in &self.stale_textures {
             self.textures.remove(key).into_iter().for_each(|old| executor.retain(old));
         }
-        for &(id, averaging) in self.stale_textures.iter().filter(|key| scene.needs_mipmaps(key.0, key.1)) {
+        for &(id, averaging) in self.stale_textures.intersection(scene.wanted_mipmaps()) {
             let texture = scene.texture(id)?;
             let image = PersistentImage::new(
                 executor.gpu(),
@@ -162,8 +162,7 @@ impl Resident {
             }),
             None => {
                 self.stale_meshes.extend(self.meshes.keys().chain(scene.meshes().map(|(id, _)| id)));
-                let used = scene.materials().flat_map(|(_, material)| scene.mipmaps(material)).flatten();
-                self.stale_textures.extend(self.textures.keys().copied().chain(used));
+                self.stale_textures.extend(self.textures.keys().chain(scene.wanted_mipmaps()));
             }
         }
         self.cursor = scene.journal().end();

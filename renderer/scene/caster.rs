@@ -174,8 +174,10 @@ mod tests {
         }
         let (hub, blades) = (data.positions.len() as u32, 2 * MOST_NEIGHBOURS);
         data.positions.push(Vec3::Y);
-        data.positions.extend((0..=blades).map(|i| Vec3::new(i as f32 / 16.0, 1.0, 9.0)));
-        data.indices.extend((1..=blades).flat_map(|i| [hub, hub + i, hub + i + 1]));
+        // A flat disc, whose hub the simplifier would remove.
+        let rim = |i: u32| (i as f32 / blades as f32 * std::f32::consts::TAU).sin_cos();
+        data.positions.extend((0..blades).map(rim).map(|(x, z)| Vec3::new(9.0 * x, 1.0, 9.0 * z)));
+        data.indices.extend((1..=blades).flat_map(|i| [hub, hub + i, hub + i % blades + 1]));
         let caster = caster(&data);
         let coarsest = caster.level(f64::INFINITY).unwrap().clusters.matching(|_| true);
         let triangles = coarsest.flat_map(|cluster| cluster.triangles(&caster.indices));

@@ -12,7 +12,7 @@ const CAPACITY: usize = 1 << 16;
 pub(crate) enum Change {
     /// Added, replaced or removed.
     Mesh(MeshId),
-    /// A material came to need these mipmaps, or the last that did stopped.
+    /// These mipmaps came to be wanted, or their texture was removed.
     Texture(TextureId, Averaging),
     /// A static caster came to or left this box.
     Caster(Aabb),

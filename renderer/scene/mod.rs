@@ -68,7 +68,9 @@ pub(crate) struct Placed {
 pub struct Scene {
     meshes: SlotMap<MeshId, Shared<Mesh, InstanceId>>,
     materials: SlotMap<MaterialId, Shared<Material, InstanceId>>,
-    textures: SlotMap<TextureId, Shared<Texture, (Averaging, MaterialId)>>,
+    textures: SlotMap<TextureId, Shared<Texture, MaterialId>>,
+    /// The sets of mipmaps that belong on the device. Each stays until its texture is removed.
+    wanted_mipmaps: BTreeSet<(TextureId, Averaging)>,
     instances: SlotMap<InstanceId, Placed>,
     static_receivers: SpatialIndex,
     other_statics: SpatialIndex,
@@ -139,12 +141,24 @@ impl Scene {
 
     /// Adds a texture for materials to use.
     pub fn add_texture(&mut self, texture: Texture) -> TextureId {
-        self.textures.insert(Shared::new(texture))
+        let only_one_set = texture.averaging(Averaging::ByAlpha) == Averaging::Even;
+        let id = self.textures.insert(Shared::new(texture));
+        // Otherwise it takes a material to say which.
+        if only_one_set {
+            self.want_mipmaps(id, Averaging::Even);
+        }
+        id
     }
 
     /// Removes a texture that no material uses.
     pub fn remove_texture(&mut self, id: TextureId) -> Result<()> {
-        take_unused(&mut self.textures, id, "texture")
+        take_unused(&mut self.textures, id, "texture")?;
+        for averaging in [Averaging::Even, Averaging::ByAlpha] {
+            if self.wanted_mipmaps.remove(&(id, averaging)) {
+                self.journal.push(Change::Texture(id, averaging));
+            }
+        }
+        Ok(())
     }
 
     /// Looks up a texture.
@@ -168,7 +182,11 @@ impl Scene {
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
         let old = self.material(id)?.clone();
         self.check_material(&material)?;
-        self.swap_textures(id, &old, &material);
+        self.release_textures(id, &old);
+        for (texture, averaging) in self.mipmaps(&material).into_iter().flatten() {
+            self.textures[texture].users.insert(id);
+            self.want_mipmaps(texture, averaging);
+        }
         let recast =
             if old.casts_like(&material) { BTreeSet::new() } else { self.materials[id].users.clone() };
         self.relink(&recast, |scene| scene.materials[id].value = material);
@@ -179,7 +197,7 @@ impl Scene {
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
         let old = self.material(id)?.clone();
         take_unused(&mut self.materials, id, "material")?;
-        self.swap_textures(id, &old, &Material::default());
+        self.release_textures(id, &old);
         Ok(())
     }
 
@@ -279,19 +297,15 @@ impl Scene {
         material.slots().iter().flatten().try_for_each(|slot| self.texture(slot.texture).map(drop))
     }
 
-    /// Files a material under its new textures in place of its old ones.
-    fn swap_textures(&mut self, id: MaterialId, old: &Material, new: &Material) {
-        let [old, new] =
-            [old, new].map(|material| BTreeSet::from_iter(self.mipmaps(material).into_iter().flatten()));
-        for &(texture, averaging) in old.symmetric_difference(&new) {
-            let before = self.needs_mipmaps(texture, averaging);
-            let users = &mut self.textures[texture].users;
-            if !users.remove(&(averaging, id)) {
-                users.insert((averaging, id));
-            }
-            if self.needs_mipmaps(texture, averaging) != before {
-                self.journal.push(Change::Texture(texture, averaging));
-            }
+    fn release_textures(&mut self, id: MaterialId, material: &Material) {
+        for slot in material.slots().iter().flatten() {
+            self.textures[slot.texture].users.remove(&id);
+        }
+    }
+
+    fn want_mipmaps(&mut self, texture: TextureId, averaging: Averaging) {
+        if self.wanted_mipmaps.insert((texture, averaging)) {
+            self.journal.push(Change::Texture(texture, averaging));
         }
     }
 

@@ -30,13 +30,8 @@ impl Scene {
         material.maps().map(|map| map.map(|(slot, wanted)| chosen(slot.texture, wanted)))
     }
 
-    /// Whether any material reads these.
-    pub(crate) fn needs_mipmaps(&self, texture: TextureId, averaging: Averaging) -> bool {
-        // Users sort by their averaging first, and `Even` is the lesser.
-        let users = self.textures.get(texture).map(|texture| &texture.users);
-        users.is_some_and(|users| {
-            [users.first(), users.last()].iter().flatten().any(|user| user.0 == averaging)
-        })
+    pub(crate) fn wanted_mipmaps(&self) -> &BTreeSet<(TextureId, Averaging)> {
+        &self.wanted_mipmaps
     }
 
     fn placed<'a>(&'a self, ids: &'a BTreeSet<InstanceId>) -> impl Iterator<Item = &'a Placed> {

@@ -32,10 +32,11 @@ impl Scene {
         !placed.instance.sprite && !self.parts(&placed.instance).1.sways()
     }
 
-    /// Boxes that together hold every receiver and caster, each no larger than its distance from the view or than
-    /// `finest`, as far as the index and the meshes' clusters can part them.
-    pub(crate) fn outline(&self, camera: &Camera, finest: f64) -> Vec<Aabb> {
-        let middle = camera.point(DVec2::splat(0.5), 0.0);
+    /// Boxes that together hold every receiver and caster, each smaller than its distance from the view, as far
+    /// as the index and the meshes' clusters can part them. Under perspective they don't depend on the heading.
+    pub(crate) fn outline(&self, camera: &Camera) -> Vec<Aabb> {
+        let (middle, lens) = (camera.point(DVec2::splat(0.5), 0.0), camera.lens);
+        let finest = lens.top_left.distance(lens.bottom_right) * lens.spread(lens.near);
         let is_fine = |bounds: &Aabb| {
             let (offset, size) = (bounds.center() - middle, bounds.size().length());
             let distance = match camera.lens.projection {

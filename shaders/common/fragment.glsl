@@ -24,22 +24,6 @@ vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
     return normalize((tangent * texel.x + across * texel.y) * material.normalScale + normal * max(texel.z, 0.01));
 }
 
-// The alpha that a mask is tested with. A mipmap's is a mean, and would fall below the cutoff wherever leaves are
-// sparse, so this is one of the full-size texture's. It is picked at random in a cell about a pixel wide, which
-// keeps the mask's true share solid at any distance and cutoff, in a pattern that stays with the surface.
-float maskAlpha() {
-    // A card needs this many cells along its side for their share to be right.
-    const float FEWEST_CELLS = 16.0;
-    vec2 size = vec2(textureSize(baseColorMap, 0)), at = uvOf(BASE_COLOR) * size;
-    vec2 footprint = clamp(max(abs(dFdx(at)), abs(dFdy(at))), vec2(1.0), max(size / FEWEST_CELLS, 1.0));
-    vec2 side = exp2(floor(log2(footprint))), cell = floor(at / side);
-    uvec2 key = uvec2(ivec2(cell)) * uvec2(0x9e3779b1u, 0x85ebca77u);
-    uint hash = key.x ^ key.y;
-    hash = (hash ^ hash >> 15) * 0x2c1b3c6du;
-    vec2 picked = (cell + unpackUnorm2x16(hash ^ hash >> 16)) * side;
-    return textureLod(baseColorMap, mix(at, picked, greaterThan(side, vec2(1.0))) / size, 0.0).a;
-}
-
 Surface readSurface(out float alpha) {
     Surface s;
     s.position = positionAndSlack.xyz;
@@ -58,7 +42,6 @@ Surface readSurface(out float alpha) {
     if (hasMap(NORMAL)) s.normal = applyNormalMap(s.normal, dx, dy);
 
     vec4 color = untexturedColor();
-    float solidity = MASKED && hasMap(BASE_COLOR) ? color.a * maskAlpha() : color.a;
     if (hasMap(BASE_COLOR)) color *= texture(baseColorMap, uvOf(BASE_COLOR));
     s.albedo = color.rgb;
     alpha = color.a;
@@ -70,6 +53,6 @@ Surface readSurface(out float alpha) {
     s.occlusion = hasMap(OCCLUSION) ? mix(1.0, texture(occlusionMap, uvOf(OCCLUSION)).r, material.occlusionStrength) : 1.0;
     s.emissive = hasMap(EMISSIVE) ? material.emissive * texture(emissiveMap, uvOf(EMISSIVE)).rgb : material.emissive;
 
-    if (MASKED && solidity < material.cutoff) discard;
+    if (MASKED && pointColor().a < material.cutoff) discard;
     return s;
 }

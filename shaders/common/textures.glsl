@@ -28,8 +28,9 @@ vec4 untexturedColor() {
     return DETAILED ? material.baseColor * clamp(vertexColor, 0.0, 1.0) : material.baseColor;
 }
 
-// As a shadow pass sees it: from the full-size texture, where a leaf covers its true share at any distance.
-vec4 casterColor() {
+// From the full-size texture, where a leaf covers its true share at any distance. A mipmap's alpha is a mean, which
+// falls below the cutoff wherever leaves are sparse.
+vec4 pointColor() {
     return hasMap(BASE_COLOR) ? untexturedColor() * textureLod(baseColorMap, uvOf(BASE_COLOR), 0.0) : untexturedColor();
 }
 

@@ -229,8 +229,8 @@ vec3 heliodonTint(HeliodonReceiver r, float pixel) {
         vec3 all = vec3(corner / heliodon.resolution, r.cascade), first = all + vec3(0.0, 0.0, heliodon.cascadeCount);
         vec4 plane = min(r.depth + (d.x + vec4(-1, 1, 1, -1)) * r.slope.x + (d.y + vec4(1, 1, -1, -1)) * r.slope.y, 1.0);
         HeliodonCascade c = heliodon.cascades[r.cascade];
-        float unit = max(max(pixel, sqrt(c.texelSize.x * c.texelSize.y)) * r.liftDepth, HELIODON_PANE_STEPS / 65535.0);
-        vec4 behindFirst = heliodonBehind(plane, textureGather(heliodonTintMap, all, 3), unit);
+        float unit = max(sqrt(c.texelSize.x * c.texelSize.y) * r.liftDepth, HELIODON_PANE_STEPS / 65535.0);
+        vec4 behindFirst = heliodonBehind(plane, textureGather(heliodonTintMap, all, 3), max(unit, pixel * r.liftDepth));
         if (behindFirst != vec4(0.0)) {
             vec4 behindAll = min(behindFirst, heliodonBehind(plane, 1.0 - textureGather(heliodonTintMap, first, 3), unit));
 #define HELIODON_TAKEN(channel) heliodonWeigh(max(behindFirst * (1.0 - textureGather(heliodonTintMap, first, channel)), \

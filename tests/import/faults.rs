@@ -40,7 +40,6 @@ fn bad_references_and_ranges_are_named() {
     refuses(bad, "index 3 is out of range", |file| {
         file.primitive()["indices"] = file.accessor(U8, &[[0u8], [1], [3]]).into();
     });
-    refuses(bad, "3 positions but an attribute of 1", |file| _ = file.attribute("NORMAL", F32, &[[1f32; 3]]));
     refuses(bad, "joint 1", |file| {
         file.rig();
         file.json["skins"][0]["joints"] = json!([1]);

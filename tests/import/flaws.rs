@@ -102,7 +102,7 @@ fn the_first_sound_camera_is_used_and_the_others_keep_their_numbers() {
 }
 
 #[test]
-fn flawed_lights_channels_and_hints_are_left_out() {
+fn flawed_lights_channels_attributes_and_hints_are_left_out() {
     let loaded = survives("light 0", |file| {
         file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"type": "directional"}]);
         file.push("nodes", json!({"scale": [0, 0, 0], "extensions": {"KHR_lights_punctual": {"light": 0}}}));
@@ -111,6 +111,10 @@ fn flawed_lights_channels_and_hints_are_left_out() {
     survives("not a rotation", |file| file.animate((0, "rotation"), "STEP", &[0.0], &[[0.0; 4]]));
     survives("backwards", |file| file.animate((0, "scale"), "STEP", &[1.0, 0.0], &[[2.0; 3]; 2]));
     survives("animation 0", |file| _ = file.push("animations", json!({"channels": 3})));
+    survives("3 positions but an attribute of 1", |file| _ = file.attribute("TEXCOORD_0", F32, &[[1f32; 2]]));
+    survives("NORMAL", |file| _ = file.attribute("NORMAL", F32, &[[f32::NAN; 3]; 3]));
+    survives("nodes[0].name", |file| file.json["nodes"][0]["name"] = 7.into());
+    survives("material", |file| file.primitive()["material"] = (-1).into());
     survives("material 4", |file| file.primitive()["material"] = 4.into());
     survives("shadowDistance", |file| {
         file.json["scenes"] = json!([{"nodes": [0], "extras": {"shadowDistance": "far"}}])

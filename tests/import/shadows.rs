@@ -52,6 +52,9 @@ fn a_sky_of_any_shape_winding_or_number_of_pieces_does_not_cast() {
         vec![dome(FRAC_PI_2)],
         vec![dome(PI).into_iter().rev().collect()],
         dome(FRAC_PI_2).chunks(6).map(Vec::from).collect(),
+        vec![dome(1.4)],
+        vec![dome(PI)[6 * 24..].to_vec()],
+        vec![dome(PI), cuboid([10.0, 25.0, 10.0], [13.0, 28.0, 13.0])],
         vec![sky_box.clone()],
         sky_box.chunks(6).map(Vec::from).collect(),
     ];
@@ -61,7 +64,7 @@ fn a_sky_of_any_shape_winding_or_number_of_pieces_does_not_cast() {
         }
     }
     for lit in [dome(PI), dome(FRAC_PI_2), sky_box] {
-        assert_eq!(casting(&[lit], &json!({}), 10.0, Value::Null), [false]);
+        assert_eq!(casting(&[lit], &json!({}), 50.0, Value::Null), [false]);
     }
     assert_eq!(casting(&[dome(PI)], &unlit(), 50.0, json!({"castShadow": true})), [true]);
 }
@@ -75,6 +78,7 @@ fn rooms_roofs_and_unlit_props_cast() {
     for (i, (shape, material)) in [
         (cuboid([-4.0, 0.0, -6.0], [4.0, 3.0, 6.0]), &lit),
         (hall, &lit),
+        (dome(FRAC_PI_2).iter().map(|point| point.map(|x| x / 3.0)).collect(), &lit),
         (thick_dome, &lit),
         (with_oculus, &lit),
         (cuboid([-400.0, 12.0, -400.0], [400.0, 13.0, 400.0]), &unlit()),

@@ -122,3 +122,35 @@ fn the_frame_after_a_cut_is_as_sharp_as_a_first_frame() {
         }
     }
 }
+
+#[test]
+fn a_short_cut_inward_refits_and_a_fast_flight_does_not() {
+    let aloft = |height: f64| facing(DVec3::Y * height, toward(180.0, -89.0), lens(30.0));
+    let mut run = Run::new(ShadowSettings::default(), aloft(100.0), STAGE);
+    run.plan();
+    run.input.camera = aloft(45.0);
+    assert!(run.plan().cascades[0].near < 45.0);
+
+    let mut run = Run::walking(settings());
+    let ends = |frame: u32| {
+        run.move_camera(DVec3::NEG_Z * 5.0);
+        run.input.nearest_receiver = 1.5 + 0.1 * f64::from(frame % 3);
+        run.plan().cascades[0].far
+    };
+    let ends: Vec<_> = (0..20).map(ends).collect();
+    assert!(ends[3..].iter().all(|&end| end == ends[3]), "{ends:?}");
+}
+
+#[test]
+fn a_swaying_camera_between_two_gaps_keeps_its_splits() {
+    let parts = [STAGE, mountain(DVec3::NEG_Z * 600.0), mountain(DVec3::NEG_Z * 7e3)];
+    let whole = parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part));
+    let mut planner = Planner::new(ShadowSettings::default()).unwrap();
+    let ends = |frame: u32| {
+        let camera = endless(walker()).translated(DVec3::Z * 8.0 * (f64::from(frame) / 20.0).sin());
+        let input = PlanInput { parts: &parts, nearest_receiver: 2.0, ..PlanInput::new(camera, SUN, whole) };
+        planner.plan(&input).unwrap().cascades[2].far
+    };
+    let ends: Vec<_> = (0..600).map(ends).collect();
+    assert!(ends.windows(2).filter(|pair| pair[0] != pair[1]).count() <= 1);
+}

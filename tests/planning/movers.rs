@@ -60,3 +60,17 @@ fn in_a_small_scene_even_small_movers_cast() {
     let mut run = Run::new(ShadowSettings::default(), walker(), room);
     assert!(casts_far_when_moving(&mut run, [cube(dvec3(0.0, 0.1, -19.5), 0.1)]));
 }
+
+#[test]
+fn a_mover_whose_box_pulses_about_the_limit_does_not_blink() {
+    for side in (20..45).map(|tenths| f64::from(tenths) / 10.0) {
+        let mut run = Run::walking(settings());
+        let casts = |frame: u64| {
+            let bounds = cube(FAR, side * (1.0 + 0.1 * (frame as f64).sin()));
+            run.entities = vec![EntityBounds { bounds, revision: frame, reach: EntityReach::Near }];
+            casts_far(&mut run)
+        };
+        let casts: Vec<_> = (0..20).map(casts).collect();
+        assert!(casts[1..].is_sorted(), "{side} m: {casts:?}");
+    }
+}

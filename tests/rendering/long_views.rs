@@ -118,3 +118,26 @@ fn a_mirror_shows_the_shadow_of_a_mover_behind_the_camera_with_or_without_a_moun
         }
     }
 }
+
+#[test]
+fn an_orthographic_view_spends_little_on_a_backdrop_or_on_a_floor_seen_edge_on() {
+    let error = |eye: DVec3, ground: f64, backdrop: bool| {
+        let lens = Lens { far: 1e6, ..orthographic(3.0) };
+        let mut rig = Rig::empty(looking(eye, DVec3::Y * 2.5, lens), toward(60.0, 20.0));
+        rig.add(sheet(ground), DVec3::ZERO);
+        rig.add_posts(DVec3::ZERO, 8.0);
+        rig.add(block(dvec3(12.0, 2.0, 0.2)), DVec3::NEG_Z * 9.0);
+        if backdrop {
+            let id = rig.add(card(4000.0), DVec3::NEG_Z * 5000.0);
+            rig.edit(id, |card| card.casts = false);
+        }
+        let (score, _) = rig.score();
+        score.error * score.judged_pixels as f64
+    };
+    for (eye, ground) in
+        [(dvec3(0.0, 6.0, 30.0), 40.0), (dvec3(0.0, 2.5, 30.0), 8e3), (dvec3(0.0, 2.5, 900.0), 8e3)]
+    {
+        let (alone, with) = (error(eye, 40.0, false), error(eye, ground, true));
+        assert!(with < 2.0 * alone, "{with} against {alone}, from {eye}");
+    }
+}

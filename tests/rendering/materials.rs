@@ -28,7 +28,7 @@ fn textured(rig: &mut Rig, side: u32, texel: impl FnMut(u32) -> [u8; 4]) -> Mate
 #[test]
 fn a_mask_keeps_its_coverage_at_any_distance_and_cutoff() {
     for (side, cutoff, solid) in
-        [(64, 0.5, 0.3), (512, 0.5, 0.3), (512, 0.5, 0.75), (512, 0.9, 0.1), (512, 0.2, 0.5)]
+        [(64, 0.5, 0.3), (512, 0.5, 0.3), (512, 0.5, 0.75), (512, 0.9, 0.1), (508, 0.2, 0.5)]
     {
         // Blots of 4 by 4 texels, at random.
         let is_solid =
@@ -85,4 +85,18 @@ fn colours_and_normals_that_cross_zero_leave_no_seam() {
         }
         rig.remove(id);
     }
+}
+
+#[test]
+fn a_flipbook_uploads_each_texture_once() {
+    let mut rig = swatch(|_| Material::default());
+    let id = rig.scene.materials().last().unwrap().0;
+    let pages = [0, 1]
+        .map(|page| Material { alpha: AlphaMode::Blend, ..textured(&mut rig, 4, |i| [page, 0, 0, i as u8]) });
+    let uploads = |page: usize| {
+        rig.scene.set_material(id, pages[page % 2].clone()).unwrap();
+        let (_, schedule) = rig.host.frame(&rig.scene, |_| Ok(())).unwrap();
+        schedule.pass_names().any(|name| name.contains("textures"))
+    };
+    assert_eq!([0, 1, 2, 3].map(uploads), [true, true, false, false]);
 }

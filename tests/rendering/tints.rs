@@ -144,3 +144,16 @@ fn a_decal_at_any_height_draws_no_pattern() {
         }
     }
 }
+
+#[test]
+fn a_decal_under_two_panes_takes_both_colours() {
+    let mut rig = Rig::field(overhead(10.0, perspective(60.0)), DVec3::Y);
+    rig.add_caster(sheet(8.0), glass(AMBER), DVec3::Y * 4.0);
+    rig.add_caster(sheet(8.0), glass(TEAL), DVec3::Y * 3.0);
+    rig.add_with(
+        sheet(4.0),
+        Material { base_color: vec3(0.6, 0.5, 0.4).extend(0.5), ..rug(1.0) },
+        DVec3::Y * 0.005,
+    );
+    assert_tint(&mut rig, DVec3::ZERO, AMBER * TEAL);
+}

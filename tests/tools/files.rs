@@ -84,3 +84,22 @@ fn a_sun_below_the_horizon_is_night_however_it_got_there_but_a_level_lamp_shines
     );
     assert!(brightness(0.0, 0.0, false) > 3 * night / 2);
 }
+
+#[test]
+fn a_model_that_flies_in_is_framed_where_it_rests_and_a_vast_floor_is_left_out() {
+    let [flown, at_rest] = [-900.0, 0.0].map(|from| {
+        render(&[from, 0.0, 0.0, 0.0, 0.0, 0.0], "--save 30", |file| {
+            file["scenes"][0]["nodes"] = json!([1]);
+            // A channel on the hidden floor keeps the clip going after the flight.
+            let sampler = json!({"input": 3, "output": 2});
+            let late = json!({"bufferView": 0, "byteOffset": 20, "componentType": 5126, "count": 2, "type": "SCALAR"});
+            file["accessors"].as_array_mut().unwrap().push(late);
+            file["animations"][0]["samplers"].as_array_mut().unwrap().push(sampler);
+            let channel = json!({"sampler": 1, "target": {"node": 0, "path": "translation"}});
+            file["animations"][0]["channels"].as_array_mut().unwrap().push(channel);
+        })
+    });
+    assert!(difference(&flown, &at_rest) < 0.01);
+    let on_floor = render(&[], "--view shadow", |file| file["nodes"][0]["scale"] = json!([3000, 1, 3000]));
+    assert!(on_floor.as_bytes().iter().filter(|&&light| light == 0).count() > 20);
+}

@@ -165,7 +165,8 @@ fn saving_spares_a_file_that_was_never_loaded_and_a_destroyed_window_ends_the_ru
     }
     assert_eq!(viewer.folder.read("heliodon.toml"), "cascades = 2");
     assert!(viewer.folder.read("heliodon-1.toml").contains("resolution = 256"));
-    viewer.xdotool(&format!("windowclose {}", viewer.window));
+    // The resize leaves events in the queue that name the window.
+    viewer.xdotool(&format!("windowsize {0} 300 200 windowclose {0}", viewer.window));
     viewer.expect_clean_exit();
     assert!(viewer.folder.read("trace.json").contains("\"frame\""));
 }

@@ -11,10 +11,17 @@ use super::Framing;
 const MOST_VERTICES: [usize; 2] = [1 << 20, 1 << 15];
 /// About how many places are sampled to find where most of a scene is.
 const SAMPLES: usize = 1 << 14;
-/// What lies this many times the subject's size away from it is a stray.
-const STRAY_GAP: f64 = 4.0;
+/// What lies this many times the subject's size away from it is a stray, and much nearer if it is a small share
+/// of the scene.
+const STRAY_GAP: f64 = 10.0;
+const MINOR_STRAY_GAP: f64 = 2.0;
+const MINOR_SHARE: f64 = 0.15;
 /// An animation is followed until it spans this many times its largest pose; further, and all would be specks.
-const MOST_TRAVEL: f64 = 4.0;
+const MOST_TRAVEL: f64 = 12.0;
+/// A backdrop is this many times the size of all else, if that is many parts; and a floor, if it is only a few.
+const BACKDROP: f64 = 4.0;
+const FLOOR: f64 = 12.0;
+const MANY: usize = 9;
 
 /// An instance in one pose.
 #[derive(Clone)]
@@ -28,11 +35,17 @@ struct Part {
 pub struct Subject {
     still: Vec<Part>,
     poses: Vec<Vec<Part>>,
+    sky: Aabb,
 }
 
 impl Subject {
     pub fn still(scene: &Scene) -> Self {
-        Self { still: parts(scene, |instance| instance.mobility == Mobility::Static), poses: Vec::new() }
+        let has_solid = scene.instances().any(|(_, instance)| is_solid(&instance));
+        let skies = scene.instances().filter(|(_, instance)| has_solid && !is_solid(instance));
+        let sky = skies
+            .filter_map(|(_, instance)| Part::new(scene, &instance))
+            .fold(Aabb::EMPTY, |all, part| all.union(&part.bounds));
+        Self { still: parts(scene, |instance| instance.mobility == Mobility::Static), poses: Vec::new(), sky }
     }
 
     /// Adds the entities as they are now.
@@ -40,14 +53,14 @@ impl Subject {
         self.poses.push(parts(scene, |instance| instance.mobility != Mobility::Static));
     }
 
-    pub fn framing(&self) -> Framing {
+    pub fn framing(mut self) -> Framing {
+        self.order_poses();
         // What grows from nothing is judged where it has grown.
-        let bulk = |pose: &&Vec<Part>| pose.iter().map(|part| size(&part.bounds)).sum::<f64>();
-        let most = self.poses.iter().map(|pose| bulk(&pose)).fold(0.0, f64::max);
+        let bulk = |pose: &Vec<Part>| pose.iter().map(|part| size(&part.bounds)).sum::<f64>();
+        let most = self.poses.iter().map(bulk).fold(0.0, f64::max);
         let grown = self.poses.iter().find(|pose| bulk(pose) >= 0.9 * most).into_iter().flatten();
         let all: Vec<_> = self.still.iter().chain(grown).collect();
-        let body = main_body(&all);
-        let near = body.grown(STRAY_GAP * size(&body));
+        let near = clear_of_strays(&all);
         let backdrop =
             backdrop_size(all.into_iter().filter(|part| !part.bounds.intersection(&near).is_empty()));
 
@@ -68,11 +81,35 @@ impl Subject {
                 framed.extend(pose);
             }
         }
-        Framing::of(framed)
+        Framing::of(framed, self.sky)
+    }
+
+    /// Puts first the poses where the animation spends most time, or of equals, the earliest.
+    fn order_poses(&mut self) {
+        let bounds = |pose: &Vec<Part>| pose.iter().fold(Aabb::EMPTY, |all, part| all.union(&part.bounds));
+        self.poses.retain(|pose| !pose.is_empty());
+        let all: Vec<_> = self.poses.iter().map(bounds).collect();
+        let company = |one: &&Aabb| all.iter().filter(|other| !one.intersection(other).is_empty()).count();
+        if let Some(home) = all.iter().rev().max_by_key(company) {
+            self.poses.sort_by_cached_key(|pose| bounds(pose).center().distance(home.center()).to_bits());
+        }
     }
 }
 
 impl Part {
+    fn new(scene: &Scene, instance: &Instance) -> Option<Self> {
+        let (mesh, transform) = (scene.mesh(instance.mesh).ok()?.clone(), instance.transform);
+        Some(Self { bounds: mesh.bounds().transformed(&transform), mesh, transform })
+            .filter(|part| !part.bounds.is_empty())
+    }
+
+    /// How much it counts as the model. Detail does, but one fine mesh must not outvote many plain ones; and
+    /// models are mostly made about the origin.
+    fn weight(&self) -> f64 {
+        let remoteness = 1.0 + self.bounds.distance(DVec3::ZERO) / size(&self.bounds);
+        (self.mesh.data().indices.len() as f64 / remoteness.sqrt()).powf(0.25)
+    }
+
     /// Its vertices, or else the corners of its box.
     fn points(&self, vertices: bool) -> impl Iterator<Item = DVec3> {
         let (bounds, positions) = (self.mesh.bounds(), &self.mesh.data().positions);
@@ -91,31 +128,30 @@ impl Part {
     }
 }
 
-/// What neither casts nor receives is a sky, and counts only if there is nothing else.
+/// What neither casts nor receives is a sky.
+fn is_solid(instance: &Instance) -> bool {
+    instance.casts || instance.receives
+}
+
+/// A sky counts only if there is nothing else.
 fn parts(scene: &Scene, wanted: impl Fn(&Instance) -> bool) -> Vec<Part> {
-    let solid = |instance: &Instance| instance.casts || instance.receives;
     let instances = || scene.instances().map(|(_, instance)| instance);
-    let any_solid = instances().any(|instance| solid(&instance));
-    let part = |Instance { mesh, transform, .. }| {
-        let mesh = scene.mesh(mesh).ok()?.clone();
-        Some(Part { bounds: mesh.bounds().transformed(&transform), mesh, transform })
-    };
-    let chosen = instances().filter(|instance| wanted(instance) && solid(instance) == any_solid);
-    chosen.filter_map(part).filter(|part| !part.bounds.is_empty()).collect()
+    let any_solid = instances().any(|instance| is_solid(&instance));
+    let chosen = instances().filter(|instance| wanted(instance) && is_solid(instance) == any_solid);
+    chosen.filter_map(|instance| Part::new(scene, &instance)).collect()
 }
 
 fn size(bounds: &Aabb) -> f64 {
     if bounds.is_empty() { 0.0 } else { bounds.size().length() }
 }
 
-/// The box round most of a scene, grown from its middle until a wide gap parts it from the rest.
-fn main_body(parts: &[&Part]) -> Aabb {
+/// A box that holds most of a scene and no stray. It is grown from the middle until it meets a wide gap.
+fn clear_of_strays(parts: &[&Part]) -> Aabb {
     let mut samples: Vec<(Aabb, f64)> = Vec::new();
     for part in parts.iter().filter(|part| size(&part.bounds) > 0.0) {
         let boxes =
             if parts.len() < SAMPLES { part.samples(SAMPLES / parts.len()) } else { vec![part.bounds] };
-        // Detail counts, but one fine mesh must not outvote many plain ones.
-        let weight = (part.mesh.data().indices.len() as f64).powf(0.25) / boxes.len() as f64;
+        let weight = part.weight() / boxes.len() as f64;
         samples.extend(boxes.into_iter().map(|bounds| (bounds, weight)));
     }
     let half = samples.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0 * (1.0 - 1e-9);
@@ -133,19 +169,24 @@ fn main_body(parts: &[&Part]) -> Aabb {
 
     let (mut body, mut held) = (Aabb::EMPTY, 0.0);
     for (bounds, weight) in samples {
-        if held >= half && bounds.distance(body.center()) > (STRAY_GAP + 0.5) * size(&body) {
-            break;
+        let gap =
+            if held > 2.0 * half * (1.0 - MINOR_SHARE) { MINOR_STRAY_GAP } else { STRAY_GAP } * size(&body);
+        if held >= half && bounds.distance(body.center()) > gap + size(&body) / 2.0 {
+            return body.grown(gap / 2.0);
         }
         (body, held) = (body.union(&bounds), held + weight);
     }
-    body
+    body.grown(MOST_TRAVEL * size(&body))
 }
 
-/// Parts of this size or more are a backdrop: each is many times as large as all the small ones together.
+/// Parts of this size or more are a backdrop or a floor, beside which the rest would be lost.
 fn backdrop_size<'a>(parts: impl Iterator<Item = &'a Part> + Clone) -> f64 {
     let union = |all: Aabb, part: &Part| all.union(&part.bounds);
     let whole = size(&parts.clone().fold(Aabb::EMPTY, union));
-    let small = parts.filter(|part| size(&part.bounds) < 0.5 * whole);
-    let is_detail = small.clone().count() > 8 && size(&small.fold(Aabb::EMPTY, union)) < 0.25 * whole;
-    if is_detail { 0.5 * whole } else { f64::INFINITY }
+    let (small, large): (Vec<_>, Vec<_>) = parts.partition(|part| size(&part.bounds) < 0.5 * whole);
+    let rest = size(&small.iter().copied().fold(Aabb::EMPTY, union));
+    let is_flat = large.iter().all(|part| FLOOR * part.bounds.size().y < size(&part.bounds) / FLOOR);
+    let is_lost =
+        (small.len() >= MANY && BACKDROP * rest < whole) || (is_flat && rest > 0.0 && FLOOR * rest < whole);
+    if is_lost { 0.5 * whole } else { f64::INFINITY }
 }

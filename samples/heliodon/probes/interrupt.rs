@@ -14,6 +14,12 @@ use signal_hook::{
     flag,
 };
 
+/// Ctrl-C, `kill`, and closing the terminal.
+#[cfg(unix)]
+const SIGNALS: [i32; 3] = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+#[cfg(not(unix))]
+const SIGNALS: [i32; 2] = [SIGINT, SIGTERM];
+
 /// The signal that has come, or 0.
 #[derive(Default)]
 pub struct Interrupt(Arc<AtomicUsize>);
@@ -21,7 +27,7 @@ pub struct Interrupt(Arc<AtomicUsize>);
 impl Interrupt {
     /// A second signal is no more urgent than the first: `timeout` sends two.
     pub fn catch(&self) -> Result<()> {
-        for signal in [SIGINT, SIGTERM] {
+        for signal in SIGNALS {
             flag::register_usize(signal, self.0.clone(), signal as usize)?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! `heliodon view`: the window and its loop.
 
 mod controls;
+mod destroyed;
 mod painter;
 mod panel;
 mod rig;
@@ -43,8 +44,14 @@ pub fn run(args: &ViewArgs) -> Result<()> {
     let state = State::new(Show::open(&args.scene, &args.shared)?, args);
     let events = EventLoop::new().context(NO_DISPLAY)?;
     let mut app = App { args, waiting: Some(state), viewer: None, outcome: Ok(()) };
-    events.run_app(&mut app)?;
-    app.outcome
+    match destroyed::catch(|| events.run_app(&mut app)) {
+        Some(ran) => ran.map_err(Into::into).and(app.outcome),
+        None => app.viewer.take().map_or(Ok(()), |viewer| {
+            // Its lock is poisoned, so dropping it would panic again.
+            std::mem::forget(viewer.window.clone());
+            viewer.finish()
+        }),
+    }
 }
 
 struct App<'a> {
