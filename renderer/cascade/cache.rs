@@ -74,10 +74,14 @@ impl TileCache {
         self.stamped = self.stamped & !tiles;
     }
 
-    /// Without `pool`, or when it is full, a stamped tile is redrawn the next time that it changes.
+    pub fn lacks(&self, tiles: TileSet) -> TileSet {
+        tiles & !self.valid
+    }
+
+    /// Tiles `ahead` get their static casters only. Without `pool`, or when it is full, a stamped tile is redrawn the next time that it changes.
     pub fn update(
         &mut self,
-        needed: TileSet,
+        [needed, ahead]: [TileSet; 2],
         mut stamps: Vec<Stamp>,
         wrap: UVec2,
         pool: bool,
@@ -103,9 +107,10 @@ impl TileCache {
                 }
             }
         }
-        update.redraw |= needed & !self.valid;
-        update.changed |= update.redraw;
-        self.valid |= needed;
+        let missing = (needed | ahead) & !self.valid;
+        update.redraw |= missing;
+        update.changed |= update.redraw & needed;
+        self.valid |= missing;
         self.unstamp(update.changed & !wanted, free);
 
         for tile in (update.changed & wanted).iter() {

@@ -54,9 +54,11 @@ impl Grid {
         self.window.rem_euclid(I64Vec2::splat(TILES.into())).as_uvec2()
     }
 
-    /// Centres the window on a point, to the nearest tile, and returns the stored tiles that it keeps.
-    pub fn scroll_to(&mut self, center: DVec3) -> TileSet {
-        let step = (self.window_from_world().transform_point3(center).truncate() - SIDE / 2.0).round();
+    /// Centres the window on a point, to the nearest tile, unless it is within `leeway` tiles of there. Returns
+    /// the stored tiles that it keeps.
+    pub fn scroll_to(&mut self, center: DVec3, leeway: f64) -> TileSet {
+        let offset = self.window_from_world().transform_point3(center).truncate() - SIDE / 2.0;
+        let step = if offset.abs().max_element() > leeway { offset.round() } else { DVec2::ZERO };
         let kept = TileSet::of(&Rect::touched(step, step + SIDE - 0.5)).wrapped(self.wrap());
         self.window += step.as_i64vec2();
         kept

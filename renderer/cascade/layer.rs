@@ -21,6 +21,9 @@ const ZOOM_TOLERANCE: std::ops::Range<f64> = 0.45..2.6;
 const ZOOM_HEADROOM: f64 = 1.4;
 /// A window that is this many times too large doesn't wait for its turn to shrink.
 const FAR_TOO_LARGE: f64 = 3.0;
+/// Tiles this near to those that come into need are drawn with them. A sliver draws nearly all the triangles that a
+/// wider strip does, and a turning camera would need another in every frame.
+const LOOK_AHEAD: u32 = 2;
 
 #[derive(Clone, Default)]
 pub(super) struct Layer {
@@ -30,6 +33,8 @@ pub(super) struct Layer {
     pub windy: bool,
     depth: TileCache,
     tint: TileCache,
+    /// The tiles that the last frame needed.
+    needed: TileSet,
     /// Nothing was cached at the start of the last frame.
     rebuilt: bool,
 }
@@ -92,8 +97,9 @@ impl Layer {
             .filter(|grid| grid.size == size && target.fits(&grid.axes, size) && target.in_depth_range(grid))
         {
             Some(mut grid) => {
-                let kept_tiles =
-                    target.center(&grid.axes, size).map_or(TileSet::ALL, |center| grid.scroll_to(center));
+                let kept_tiles = target
+                    .center(&grid.axes, size)
+                    .map_or(TileSet::ALL, |center| grid.scroll_to(center, target.leeway()));
                 self.forget(!kept_tiles, free);
                 grid
             }
@@ -146,12 +152,17 @@ impl Layer {
         // Saving tiles is wasted on a layer that is rebuilt frame after frame.
         let rebuilt = self.depth.is_empty();
         let pool = settings.cache && !(std::mem::replace(&mut self.rebuilt, rebuilt) && rebuilt);
-        let update = self.depth.update(cascade.needed, stamps(opaque), wrap, pool, free);
+        let arrived = self.depth.lacks(cascade.needed & !std::mem::replace(&mut self.needed, cascade.needed));
+        let ahead = arrived
+            .wrapped((TILES - wrap) % TILES)
+            .dilated(if rebuilt { 0 } else { LOOK_AHEAD })
+            .wrapped(wrap);
+        let update = self.depth.update([cascade.needed, ahead], stamps(opaque), wrap, pool, free);
         let tint = match translucent {
             Some(panes) => {
                 // Panes behind an opaque caster are left out of the tint, which therefore follows the depths.
-                self.tint.forget(update.changed, free);
-                self.tint.update(cascade.needed, stamps(panes), wrap, false, free)
+                self.tint.forget(update.changed | update.redraw, free);
+                self.tint.update([cascade.needed, TileSet::default()], stamps(panes), wrap, false, free)
             }
             None => {
                 self.tint.forget(TileSet::ALL, free);

@@ -23,6 +23,8 @@ const FEW: f64 = 32.0;
 const LEEWAY: f64 = 2.0;
 /// Entities have no lasting names, so barely large ones are known again by their places, and only this many.
 const MOST_REMEMBERED: usize = 64;
+/// However edge on the ground is, a wall may show this share of a silhouette.
+const ON_A_WALL: f64 = 0.5;
 /// The sine of the elevation below which shadows are taken to grow no longer.
 const LOWEST_SUN: f64 = 0.1;
 
@@ -94,7 +96,7 @@ fn share_of_picture(bounds: &Aabb, input: &PlanInput, nearest: f64) -> f64 {
         Projection::Perspective => (bounds.center() - camera.eye()).normalize_or_zero(),
         Projection::Orthographic => camera.forward(),
     };
-    let stretch = (sight.dot(up).abs() / to_sun.dot(up).abs().max(LOWEST_SUN)).max(1.0);
+    let stretch = (sight.dot(up).abs() / to_sun.dot(up).abs().max(LOWEST_SUN)).max(ON_A_WALL);
     let spread = camera.lens.spread(bounds.distance(camera.eye()).max(nearest));
     let picture = (camera.lens.bottom_right - camera.lens.top_left).abs() * spread;
     silhouette * stretch / picture.element_product().max(f64::MIN_POSITIVE)

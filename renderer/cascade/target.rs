@@ -12,6 +12,8 @@ use crate::{Aabb, geometry::Convex};
 
 /// In tiles: the band along a window's edge that blends into the next cascade, where anything falls through.
 const EDGE_BLEND: f64 = 0.5;
+/// In tiles: how far a window that need not cover may trail its place, so that it scrolls in fewer, wider strips.
+const SCROLL_LEEWAY: f64 = 2.0;
 /// The depth range, as a multiple of what the receivers can span. The rest is room to scroll in.
 const DEPTH_ROOM: f64 = 3.0;
 /// The share of the depth range, at each end, that receivers keep out of.
@@ -85,13 +87,18 @@ impl<'a> Target<'a> {
             (self.bounds(axes), light_bounds(&self.fit.volume, axes), self.missed_bounds(axes));
         let mut center = all.center();
         if !self.fit.covers && !own.is_empty() {
-            let border = (self.margin(size) + self.edge_blend + 0.5) / f64::from(TILES);
+            let border = (self.margin(size) + self.edge_blend + self.leeway()) / f64::from(TILES);
             let reach = (size.truncate() * (0.5 - border)).max(missed.size().truncate() / 2.0);
             let held =
                 own.center().truncate().max(missed.max.truncate() - reach).min(missed.min.truncate() + reach);
             center = held.extend(center.z);
         }
         (!all.is_empty()).then(|| *axes * center)
+    }
+
+    /// In tiles: how far from that place the window may be.
+    pub fn leeway(&self) -> f64 {
+        if self.fit.covers { 0.5 } else { SCROLL_LEEWAY }
     }
 
     /// In tiles: how far beyond a receiver the filter reads.
