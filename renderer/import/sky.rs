@@ -48,6 +48,10 @@ pub(super) fn find(
     eye: Option<DVec3>,
 ) -> Vec<InstanceId> {
     let parts: Vec<_> = instances.filter_map(|id| Part::new(scene, id)).collect();
+    // One mesh has nothing else to put in the dark.
+    if parts.len() < 2 {
+        return Vec::new();
+    }
     let all = Vec::from_iter(&parts);
     let (lightless, lit): (Vec<_>, Vec<_>) = parts.iter().partition(|part| takes_no_light(part.material));
     let sky_round = |from: DVec3| {
