@@ -21,9 +21,6 @@ const ZOOM_TOLERANCE: std::ops::Range<f64> = 0.45..2.6;
 const ZOOM_HEADROOM: f64 = 1.4;
 /// A window that is this many times too large doesn't wait for its turn to shrink.
 const FAR_TOO_LARGE: f64 = 3.0;
-/// Tiles this near to those that come into need are drawn with them. A sliver draws nearly all the triangles that a
-/// wider strip does, and a turning camera would need another in every frame.
-const LOOK_AHEAD: u32 = 2;
 
 #[derive(Clone, Default)]
 pub(super) struct Layer {
@@ -119,13 +116,15 @@ impl Layer {
     }
 
     /// Lists the work that brings a cascade's needed tiles up to date, with the entities for which
-    /// `reaches` gives a footprint in the window.
+    /// `reaches` gives a footprint in the window. If tiles have come into need, `look_ahead` says how many
+    /// round them to draw too.
     pub fn refresh(
         &mut self,
         cascade: &mut Cascade,
         settings: &ShadowSettings,
         (opaque, translucent): (&[EntityBounds], Option<&[EntityBounds]>),
         reaches: impl Fn(&EntityBounds) -> Option<Rect>,
+        look_ahead: impl FnOnce() -> u32,
         free: &mut Vec<Slot>,
     ) {
         let wrap = cascade.grid.wrap();
@@ -155,7 +154,7 @@ impl Layer {
         let arrived = self.depth.lacks(cascade.needed & !std::mem::replace(&mut self.needed, cascade.needed));
         let ahead = arrived
             .wrapped((TILES - wrap) % TILES)
-            .dilated(if rebuilt { 0 } else { LOOK_AHEAD })
+            .dilated(if rebuilt || arrived.is_empty() { 0 } else { look_ahead() })
             .wrapped(wrap);
         let update = self.depth.update([cascade.needed, ahead], stamps(opaque), wrap, pool, free);
         let tint = match translucent {

@@ -2,7 +2,7 @@
 //!
 //! Each frame the [`Planner`] finds the depths to cover (`motion`, `surroundings`, `range`), divides them into slices
 //! (`splits`, `slabs`), sizes a window for each (`fit`, `target`), scrolls or rebuilds the texel lattice under it (`layer`,
-//! `grid`, `schedule`), and lists the tiles that are needed but out of date (`cache`, `tiles`, `movers`). The result
+//! `grid`, `schedule`), and lists the tiles that are needed but out of date (`readers`, `cache`, `tiles`, `movers`). The result
 //! is a [`Plan`].
 
 mod cache;
@@ -14,6 +14,7 @@ mod movers;
 mod plan;
 mod planner;
 mod range;
+mod readers;
 mod schedule;
 mod settings;
 mod slabs;

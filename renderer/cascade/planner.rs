@@ -6,20 +6,23 @@ use super::{
     Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
     cache::Slot,
     fit::{self, Fit},
-    grid::footprint,
     layer::{Aim, Layer},
     motion::Motion,
     movers::Movers,
+    readers::Readers,
     schedule::{self, Turn},
     splits::{Slice, Splitter},
     target::Target,
-    tiles::{Rect, TILES, TileSet},
+    tiles::TileSet,
 };
-use crate::{
-    Aabb, Camera, Projection, Result,
-    error::require,
-    geometry::{Convex, Plane},
-};
+use crate::{Aabb, Projection, Result, error::require, geometry::Convex};
+
+/// How many tiles round those that come into need are drawn with them, in a near window and in one that covers,
+/// whose tiles hold far more. A sliver draws nearly all the triangles that a wider strip does, and a turning camera
+/// would need another in every frame.
+const LOOK_AHEAD: [u32; 2] = [2, 1];
+/// How many cascades may do that in one frame. All would at once as the camera starts to turn.
+const LOOK_AHEADS: u32 = 2;
 
 /// Fits, schedules and caches the cascades of one view, for any graphics API.
 ///
@@ -47,6 +50,8 @@ struct Frame<'a> {
     /// Each rescaling discards a cache, so all but one a frame wait, if they can.
     may_rescale: bool,
     motion: Motion,
+    /// How many more cascades may look ahead.
+    look_aheads: u32,
 }
 
 impl Planner {
@@ -129,7 +134,12 @@ impl Planner {
             layer.grid.is_some_and(|grid| !target.fits(&axes, grid.size))
         };
         let may_rescale = !self.layers.iter().zip(&fits).any(must_grow);
-        let mut frame = Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, motion };
+        // To redraw a far cascade for a moving sun is work enough.
+        let catching_up =
+            sun_speed > 0.0 && turns[turns.len() / 2..].iter().any(|turn| turn.comes(self.frame, 0, 0.0));
+        let look_aheads = if catching_up { 0 } else { LOOK_AHEADS };
+        let mut frame =
+            Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, motion, look_aheads };
         let cascades = fits
             .iter()
             .enumerate()
@@ -177,23 +187,8 @@ impl Planner {
         }
 
         let margin = target.margin(grid.size);
-        let reach = (margin * grid.size.truncate() / f64::from(TILES)).length();
-        let seen = volumes.iter().map(|volume| Reader {
-            tiles: grid.tiles_under(volume, margin),
-            // Other cameras may look anywhere along a needed tile's rays.
-            exits: if input.all_round || !input.also_needed.is_empty() {
-                Vec::new()
-            } else {
-                exits(volume, &input.camera, grid.axes.z_axis)
-            },
-        });
-        let declared = input.also_needed.iter().map(|bounds| Reader {
-            tiles: grid.tiles_under(&Convex::cuboid(bounds), margin + 1.0),
-            exits: Vec::new(),
-        });
-        let readers: Vec<_> = seen.chain(declared).collect();
-        let needed =
-            readers.iter().fold(TileSet::default(), |all, reader| all | reader.tiles).wrapped(grid.wrap());
+        let readers = Readers::new(input, &volumes, &grid, margin);
+        let needed = readers.tiles().wrapped(grid.wrap());
 
         let mut cascade = Cascade {
             near: slice.near,
@@ -211,52 +206,35 @@ impl Planner {
             needed: if settings.cache || needed.is_empty() { needed } else { TileSet::ALL },
             changed: TileSet::default(),
         };
-        let window_from_world = grid.window_from_world();
-        let shades = |entity: &EntityBounds| {
-            let tiles = footprint(&entity.bounds, &window_from_world);
-            readers
-                .iter()
-                .any(|reader| reader.is_shaded_by(&entity.bounds.grown(reach), &tiles))
-                .then_some(tiles)
-        };
+        let shades = |entity: &EntityBounds| readers.shaded_by(&entity.bounds);
         let takes_all = i < input.entity_cascades(settings);
-        let missed = (!takes_all && settings.entity_cascades.is_none())
+        let is_missed = (!takes_all && settings.entity_cascades.is_none())
             .then(|| movers.missed(input, slice, |entity| shades(entity).is_some()));
         let reaches = |entity: &EntityBounds| {
             let casts_here = match entity.reach {
-                EntityReach::Near => takes_all || missed.as_ref().is_some_and(|missed| missed(entity)),
+                EntityReach::Near => takes_all || is_missed.as_ref().is_some_and(|test| test(entity)),
                 EntityReach::All => true,
                 EntityReach::Wind => windy,
             };
             casts_here.then(|| shades(entity)).flatten()
         };
-        layer.refresh(&mut cascade, settings, (input.entities, input.translucent), reaches, free_slots);
+        let look_ahead = || {
+            let granted = frame.look_aheads.min(1);
+            frame.look_aheads -= granted;
+            granted * LOOK_AHEAD[usize::from(fit.covers)]
+        };
+        layer.refresh(
+            &mut cascade,
+            settings,
+            (input.entities, input.translucent),
+            reaches,
+            look_ahead,
+            free_slots,
+        );
 
         let core = grid.sides(margin + cascade.edge_blend);
         let passed_on = volumes.into_iter().filter(|_| !fit.covers);
         frame.unserved = passed_on.flat_map(|volume| volume.clone().without(core)).collect();
         cascade
     }
-}
-
-/// A volume whose points are looked up in a cascade.
-struct Reader {
-    /// The window's tiles that it needs.
-    tiles: TileSet,
-    /// Half-spaces that hold it, and that light only ever leaves.
-    exits: Vec<Plane>,
-}
-
-impl Reader {
-    /// A caster beyond an exit throws its shadow away from the volume, though the two may share tiles.
-    fn is_shaded_by(&self, caster: &Aabb, footprint: &Rect) -> bool {
-        self.tiles.touches(footprint) && !self.exits.iter().any(|plane| plane.excludes(caster))
-    }
-}
-
-fn exits(volume: &Convex, camera: &Camera, light: DVec3) -> Vec<Plane> {
-    let normals =
-        camera.planes().map(|plane| plane.normal).into_iter().filter(|normal| normal.dot(light) <= 0.0);
-    let tight = |normal| Some(Plane { normal, offset: -volume.span(&Plane { normal, offset: 0.0 })?.0 });
-    normals.chain([-light]).filter_map(tight).collect()
 }

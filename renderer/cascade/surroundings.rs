@@ -5,7 +5,10 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::PlanInput;
-use crate::{Aabb, Camera, Lens, geometry::Plane};
+use crate::{
+    Aabb, Camera, Lens,
+    geometry::{Convex, Plane},
+};
 
 /// Distances are counted in steps of this many to a doubling.
 const STEPS_PER_OCTAVE: f64 = 4.0;
@@ -63,6 +66,18 @@ impl Surroundings {
         let sides = [across, -across, along, -along].map(|normal| Plane::through(self.center, normal));
         narrowed(input, &input.casters, |part| sides.iter().all(|side| side.span(part).1 >= -self.radius))
     }
+}
+
+/// As much of a volume as the parts in it take up.
+pub(super) fn occupied(input: &PlanInput, volume: &Convex) -> Convex {
+    if input.parts.is_empty() {
+        return volume.clone();
+    }
+    let whole = Aabb::of(volume.points());
+    let taken = input.parts.iter().fold(Aabb::EMPTY, |taken, part| taken.union(&part.intersection(&whole)));
+    // A flat floor must not be lost to rounding.
+    let planes = Plane::around(&taken.grown(1e-6 * whole.size().length()));
+    if taken.is_empty() { Convex::default() } else { volume.clone().clipped(planes) }
 }
 
 /// As much of `whole` as the parts that pass a test take up, if it is known what the parts are.

@@ -108,3 +108,15 @@ fn settings_that_only_shaders_read_keep_the_cache() {
     run.planner.set_settings(tweaked).unwrap();
     assert!(is_idle(&run.plan()));
 }
+
+#[test]
+fn a_slowly_turning_camera_draws_in_few_frames() {
+    let mut run = Run::walking(settings());
+    run.plan();
+    let drawing = (1..=200).map(|frame| {
+        run.input.camera = facing(walker().eye(), toward(180.0 + 0.5 * f64::from(frame), -10.0), lens(60.0));
+        run.plan().cascades.iter().filter(|cascade| !cascade.work.statics.is_empty()).count()
+    });
+    let passes: usize = drawing.sum();
+    assert!(passes < 450, "{passes} of 1,200 passes");
+}
