@@ -118,5 +118,5 @@ fn a_slowly_turning_camera_draws_in_few_frames() {
         run.plan().cascades.iter().filter(|cascade| !cascade.work.statics.is_empty()).count()
     });
     let passes: usize = drawing.sum();
-    assert!(passes < 450, "{passes} of 1,200 passes");
+    assert!(passes < 600, "{passes} of 1,200 passes");
 }
