@@ -86,7 +86,7 @@ const float HELIODON_LEAST_FACING = 0.03;
 const float HELIODON_KERNEL_LIFT = 0.3;
 // A true edge runs near the middle between a lit texel and a dark one, so the bilinear ramp is made this much
 // steeper. Its skirts are what blinks as pixels slide over a thin shadow.
-const float HELIODON_EDGE_CONTRAST = 1.75;
+const float HELIODON_EDGE_CONTRAST = 2.0;
 // The smooth filter turns from a tent to the pixel's own shape as that grows between these lengths, in texels,
 const vec2 HELIODON_LONG_PIXEL = vec2(4.0, 8.0);
 // and follows it for at most this many, which the windows' margins allow for.
