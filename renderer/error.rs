@@ -56,7 +56,7 @@ macro_rules! require {
     ($condition:expr, $what:expr, $($why:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::Invalid { what: $what, why: format!($($why)+) });
+            return Err($crate::error::Error::Invalid { what: $what, why: format!($($why)+) });
         }
     };
 }

@@ -6,20 +6,22 @@ use ash::vk;
 use glam::{DVec3, UVec2, Vec3};
 
 use crate::{
-    Aabb, Camera, CasterBatch, Display, DrawCounts, HostDepth, Projection, Rect, Result, ShadowMap, Shadows,
-    View,
-    cascade::{PlanInput, ShadowUniforms},
-    error::require,
+    error::{Result, require},
+    geometry::{Aabb, Camera, Projection, Rect},
     graph::{Executor, Graph, ImageDesc, ImageHandle, Load, Sampler, Schedule},
     mirror::Mirror,
     passes::{
-        ViewVariant, composite, fog, lighting,
-        mask::{self, MaskSource},
+        Display, DrawCounts, ViewVariant, composite, fog, lighting,
+        mask::{self, HostDepth, MaskSource},
         surfaces::{self, ForwardTargets},
         upload::Assets,
         view::{Daylight, ShadowInputs, ViewInputs, ViewUniforms},
     },
-    shadows::{HostCasters, SceneCasters},
+    shadows::{
+        CasterBatch, HostCasters, SceneCasters, ShadowMap, Shadows,
+        cascade::{PlanInput, ShadowUniforms},
+    },
+    view::View,
 };
 
 /// A frame being built. Nothing is recorded until [`record`](Self::record).

@@ -11,7 +11,6 @@
 //! The core only records commands into the engine's command buffer. The `host` feature adds a device of
 //! Heliodon's own, for programs that have none.
 
-pub mod cascade;
 #[cfg(feature = "check")]
 pub mod check;
 mod error;
@@ -34,7 +33,6 @@ mod view;
 
 pub use {ash, glam, gpu_allocator};
 
-pub use cascade::{Filter, Preset, ShadowSettings};
 pub use error::{Error, Result};
 pub use frame::{Drawn, Frame, ShadowBindings};
 pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection, Rect};
@@ -45,6 +43,7 @@ pub use scene::{
     AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
     Scene, Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
 };
+pub use shadows::cascade::{self, Filter, Preset, ShadowSettings};
 pub use shadows::{CascadeStats, CasterBatch, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
 pub use view::View;
 

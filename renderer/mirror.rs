@@ -3,10 +3,9 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use crate::{
-    Aabb, Camera, Projection, Rect, Scene,
-    geometry::Plane,
+    geometry::{Aabb, Camera, Plane, Projection, Rect},
     passes::view::{clip_from_position, ndc_from_pixel},
-    scene::Placed,
+    scene::{Placed, Scene},
 };
 
 /// The plane of the nearest mirror in sight, and the pixels that mirrors in that plane may cover.

@@ -1,9 +1,12 @@
 //! What lasts from frame to frame on one device.
 
 use crate::{
-    Frame, Gpu, Result, Scene,
+    error::Result,
+    frame::Frame,
+    gpu::Gpu,
     graph::{Executor, Graph, PassTime},
     passes::upload::{Assets, Resident},
+    scene::Scene,
 };
 
 /// Records frames on a borrowed device. It never submits or waits.

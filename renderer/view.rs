@@ -2,7 +2,12 @@
 
 use glam::DVec3;
 
-use crate::{Aabb, Camera, Display, Fog, Result, Sun, error::require};
+use crate::{
+    error::{Result, require},
+    geometry::{Aabb, Camera},
+    passes::{Display, fog::Fog},
+    scene::Sun,
+};
 
 /// One picture of a scene.
 #[derive(Clone, Debug)]

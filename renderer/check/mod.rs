@@ -15,7 +15,10 @@ use rayon::prelude::*;
 pub use score::Score;
 use tracer::Tracer;
 
-use crate::{Aabb, Camera, Instance, Projection, Scene, Sun, geometry::Ray};
+use crate::{
+    geometry::{Aabb, Camera, Projection, Ray},
+    scene::{Instance, Scene, Sun},
+};
 
 /// The share of the shadow distance that is judged. The rest is left for fading out.
 const JUDGED_RANGE: f64 = 0.85;

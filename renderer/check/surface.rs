@@ -2,7 +2,10 @@
 
 use glam::{DVec3, IVec2, Vec2, Vec3, Vec4};
 
-use crate::{Aabb, AlphaMode, Instance, Material, Mesh, Scene, Texture, TextureSlot, Topology, Wrap};
+use crate::{
+    geometry::Aabb,
+    scene::{AlphaMode, Instance, Material, Mesh, Scene, Texture, TextureSlot, Topology, Wrap},
+};
 
 pub(super) struct Surface<'a> {
     pub instance: Instance,

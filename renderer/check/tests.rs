@@ -4,7 +4,8 @@ use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 use super::*;
 use crate::{
-    AlphaMode, ColorSpace, Instance, InstanceId, Lens, Material, Mesh, MeshData, Texture, TextureSlot,
+    geometry::Lens,
+    scene::{AlphaMode, ColorSpace, Instance, InstanceId, Material, Mesh, MeshData, Texture, TextureSlot},
 };
 
 const SIZE: UVec2 = UVec2::splat(64);

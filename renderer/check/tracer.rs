@@ -10,7 +10,10 @@ use glam::{DVec3, Vec3};
 use obvhs::{BvhBuildParams, bvh2::Bvh2, ploc::PlocBuilder, ray::RayHit};
 
 use super::surface::Surface;
-use crate::{Aabb, Instance, Scene, geometry::Ray};
+use crate::{
+    geometry::{Aabb, Ray},
+    scene::{Instance, Scene},
+};
 
 /// Boxes grow by this share of the coordinates involved in testing them.
 const PADDING: f64 = 8.0 * f32::EPSILON as f64;

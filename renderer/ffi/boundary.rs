@@ -9,7 +9,7 @@ use std::{
 
 use slotmap::{Key, KeyData};
 
-use crate::{Error, Result, error::require};
+use crate::error::{Error, Result, require};
 
 /// How a call ended. The object's log is given the cause of a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,10 @@ use std::mem::MaybeUninit;
 use ash::vk::{self, Handle};
 
 use super::boundary::needed;
-use crate::{Gpu, GpuDesc, Requirements, Result, error::require};
+use crate::{
+    error::{Result, require},
+    gpu::{Gpu, GpuDesc, Requirements},
+};
 
 /// `PFN_vkGetInstanceProcAddr`, which in C may be null.
 pub type GetInstanceProcAddr = Option<vk::PFN_vkGetInstanceProcAddr>;

@@ -16,10 +16,11 @@ use super::{
     view::read_view,
 };
 use crate::{
-    CasterBatch, CasterKind, HostDepth, Result, ShadowBindings,
-    cascade::PlanInput,
-    error::require,
+    error::{Result, require},
+    frame::ShadowBindings,
     graph::{ExternalImage, ImageHandle, Load},
+    passes::mask::HostDepth,
+    shadows::{CasterBatch, CasterKind, cascade::PlanInput},
 };
 
 /// Names an image in the frame that imported it; 0 is none.

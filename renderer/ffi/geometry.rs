@@ -2,7 +2,10 @@
 
 use glam::{DAffine3, DMat4, DVec3};
 
-use crate::{Aabb, Camera, ClipConventions, Lens, Rect, Result};
+use crate::{
+    error::Result,
+    geometry::{Aabb, Camera, ClipConventions, Lens, Rect},
+};
 
 /// A point or a direction.
 #[derive(Clone, Copy, Debug, Default)]

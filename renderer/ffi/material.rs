@@ -8,7 +8,10 @@ use super::{
     HeliodonResult, HeliodonScene,
     boundary::{Guard, array, call, call_for, choose, fill, id, key, tagged},
 };
-use crate::{AlphaMode, ColorSpace, Material, Result, Texture, TextureSlot, Wrap};
+use crate::{
+    error::Result,
+    scene::{AlphaMode, ColorSpace, Material, Texture, TextureSlot, Wrap},
+};
 
 /// Names a texture in the scene that gave it out.
 pub type HeliodonTextureId = u64;

@@ -9,8 +9,9 @@ use super::{
     boundary::{array, choose, tagged},
 };
 use crate::{
-    Aabb, Result,
-    cascade::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy},
+    error::Result,
+    geometry::Aabb,
+    shadows::cascade::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy},
 };
 
 /// Which cascades an entity casts into.

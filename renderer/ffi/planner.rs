@@ -10,9 +10,8 @@ use super::{
     settings::read_settings,
 };
 use crate::{
-    Error,
-    cascade::{Planner, ShadowUniforms},
-    error::require,
+    error::{Error, require},
+    shadows::cascade::{Planner, ShadowUniforms},
 };
 
 /// Fits, schedules and caches the cascades of one view. It assumes that each plan's work is done.

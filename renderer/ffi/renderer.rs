@@ -13,7 +13,14 @@ use super::{
     HeliodonDevice, HeliodonLog, HeliodonResult, HeliodonScene,
     boundary::{Guard, Object, call, create, destroy, id, key, tagged},
 };
-use crate::{Error, Frame, Renderer, Result, Scene, ShadowMap, error::require, graph::ImageHandle};
+use crate::{
+    error::{Error, Result, require},
+    frame::Frame,
+    graph::ImageHandle,
+    renderer::Renderer,
+    scene::Scene,
+    shadows::ShadowMap,
+};
 
 /// Records frames on a borrowed device. It never submits or waits.
 ///

@@ -7,7 +7,10 @@ use super::{
     boundary::{Guard, Object, array, call, call_for, choose, create, destroy, id, key, tagged},
     geometry::affine,
 };
-use crate::{Error, Instance, Mesh, MeshData, Mobility, Result, Scene, Topology, error::require};
+use crate::{
+    error::{Error, Result, require},
+    scene::{Instance, Mesh, MeshData, Mobility, Scene, Topology},
+};
 
 /// A world to draw. It holds no Vulkan object. It can't be edited while a frame that was begun with it is open.
 pub struct HeliodonScene {

@@ -4,7 +4,10 @@ use super::{
     HeliodonResult,
     boundary::{Guard, choose, fill, tagged},
 };
-use crate::{Filter, Preset, Result, ShadowSettings, cascade::MAX_CASCADES, error::require};
+use crate::{
+    error::{Result, require},
+    shadows::cascade::{Filter, MAX_CASCADES, Preset, ShadowSettings},
+};
 
 /// How shadow edges are drawn. The GLSL include's `HELIODON_FILTER` takes the same numbers.
 pub type HeliodonFilter = u32;

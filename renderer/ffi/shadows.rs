@@ -13,7 +13,7 @@ use super::{
     boundary::{Guard, Object, call, call_for, create, destroy, fill},
     settings::read_settings,
 };
-use crate::{CasterPipeline, GLSL_INCLUDE, Shadows};
+use crate::shadows::{CasterPipeline, GLSL_INCLUDE, Shadows};
 
 /// One view's cascades and their cache. Use it with one renderer, once a frame at most.
 pub struct HeliodonShadows {

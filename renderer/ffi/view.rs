@@ -4,7 +4,12 @@ use super::{
     HeliodonBox, HeliodonCamera, HeliodonVec3,
     boundary::{array, choose, tagged},
 };
-use crate::{Display, Fog, Result, Sun, View};
+use crate::{
+    error::Result,
+    passes::{Display, fog::Fog},
+    scene::Sun,
+    view::View,
+};
 
 /// The lit scene, or a debug display.
 pub type HeliodonDisplay = u32;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use super::{Aabb, Convex, Plane};
-use crate::{Result, error::require};
+use crate::error::{Result, require};
 
 /// How a lens maps depth to size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::{Gpu, Owned, device::Memory};
-use crate::Result;
+use crate::error::Result;
 
 /// A buffer with its memory.
 pub struct Buffer {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ash::vk;
 
 use super::{BufferSlice, Gpu, Owned};
-use crate::Result;
+use crate::error::Result;
 
 const SETS_PER_POOL: u32 = 256;
 /// No set that Heliodon binds has more descriptors of one kind.

@@ -14,7 +14,7 @@ use gpu_allocator::{
     vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc},
 };
 
-use crate::{Error, Result, error::require};
+use crate::error::{Error, Result, require};
 
 /// What Heliodon needs of a device: Vulkan 1.3, a few features, and no extension.
 pub struct Requirements;

@@ -5,7 +5,7 @@ use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
 use super::{Gpu, Owned, device::Memory};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// An image's shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

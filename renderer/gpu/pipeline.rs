@@ -8,7 +8,7 @@ use std::{
 use ash::vk;
 
 use super::{BindingKind, Gpu, Owned};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A compiled shader stage, whose entry point is `main`. Shaders with one name must be the same shader.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use ash::vk::BufferUsageFlags as Usage;
 use gpu_allocator::MemoryLocation;
 
 use super::{Buffer, BufferSlice, Gpu};
-use crate::Result;
+use crate::error::Result;
 
 const SMALLEST_CHUNK: u64 = 4 << 20;
 /// A chunk that goes unused this many times, such as one that staged a level's load, is freed.

@@ -10,7 +10,8 @@ use super::{
     Binding, BufferSlice, Executor, ImageDesc, ImageHandle, PipelineDesc, clear_value, resource::Backing,
 };
 use crate::{
-    Error, Rect, Result,
+    error::{Error, Result},
+    geometry::Rect,
     gpu::{Attachments, Pipeline},
 };
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
 use super::Access;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What has happened to one layer of a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -12,7 +12,7 @@ use ash::vk;
 
 use super::{PersistentImage, compile::State, timer::Timer};
 use crate::{
-    Result,
+    error::Result,
     gpu::{Descriptors, Gpu, ImageDesc, Pipelines, UploadRing},
 };
 

@@ -24,7 +24,7 @@ use resource::{Backing, GraphId};
 pub use resource::{BufferHandle, ExternalImage, ImageHandle, PersistentImage};
 pub use timer::PassTime;
 
-use crate::Result;
+use crate::error::Result;
 pub use crate::gpu::{
     Binding, BindingKind, Blend, BufferSlice, Depth, ImageDesc, PipelineDesc, Sampler, Shader, VertexLayout,
 };

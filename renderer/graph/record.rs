@@ -9,7 +9,11 @@ use super::{
     compile::{self, Barrier, Lifetime, State},
     resource::Backing,
 };
-use crate::{Error, Rect, Result, gpu::Attachments};
+use crate::{
+    error::{Error, Result},
+    geometry::Rect,
+    gpu::Attachments,
+};
 
 impl Graph<'_> {
     /// Compiles the graph, and records it into `buffer`.

@@ -11,7 +11,7 @@ use glam::UVec2;
 
 use super::compile::State;
 use crate::{
-    Result,
+    error::Result,
     gpu::{Gpu, Image, ImageDesc},
 };
 

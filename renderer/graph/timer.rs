@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::{
-    Result,
+    error::Result,
     gpu::{Gpu, Owned},
 };
 

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use ash::{khr, vk};
 
 use super::instance::{Instance, lists};
-use crate::{Error, Gpu, GpuDesc, Requirements, Result};
+use crate::{
+    error::{Error, Result},
+    gpu::{Gpu, GpuDesc, Requirements},
+};
 
 /// A Vulkan device on this system.
 #[derive(Clone, Debug)]

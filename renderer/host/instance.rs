@@ -7,7 +7,10 @@ use std::{
 
 use ash::{ext::debug_utils, khr::portability_enumeration, vk};
 
-use crate::{Error, Requirements, Result};
+use crate::{
+    error::{Error, Result},
+    gpu::Requirements,
+};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const NO_DRIVER: &str =

@@ -20,10 +20,15 @@ use instance::Instance;
 pub use {swapchain::Window, window::WindowHost};
 
 use crate::{
-    Display, Frame, Gpu, Renderer, Result, Scene, Shadows, View,
-    error::require,
-    gpu::{Buffer, Owned},
+    error::{Result, require},
+    frame::Frame,
+    gpu::{Buffer, Gpu, Owned},
     graph::{Access, ImageDesc, PersistentImage, Schedule},
+    passes::Display,
+    renderer::Renderer,
+    scene::Scene,
+    shadows::Shadows,
+    view::View,
 };
 
 /// How to make a [`Host`].

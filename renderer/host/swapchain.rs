@@ -8,8 +8,8 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::{Device, Instance};
 use crate::{
-    Error, Gpu, Result,
-    gpu::Owned,
+    error::{Error, Result},
+    gpu::{Gpu, Owned},
     graph::{ExternalImage, ImageDesc},
 };
 

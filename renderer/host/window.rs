@@ -10,8 +10,10 @@ use super::{
     swapchain::{Surface, Swapchain, Window, no_handle},
 };
 use crate::{
-    Error, Frame, Result, Scene,
+    error::{Error, Result},
+    frame::Frame,
     graph::{ImageHandle, Schedule},
+    scene::Scene,
 };
 
 /// A [`Host`] that presents. It rebuilds its swapchain and surface whenever they stop fitting the window.

@@ -8,7 +8,7 @@ use super::{
     error::{Result, ensure},
     hierarchy::{Hierarchy, Node},
 };
-use crate::MeshData;
+use crate::scene::MeshData;
 
 /// Offsets for each vertex. Either list may be empty.
 pub(super) struct MorphTarget {

@@ -9,7 +9,10 @@ use super::{
     hierarchy::Hierarchy,
     transaction::Transaction,
 };
-use crate::{Instance, InstanceId, MaterialId, Mesh, MeshId, Mobility, Result, Scene};
+use crate::{
+    error::Result,
+    scene::{Instance, InstanceId, MaterialId, Mesh, MeshId, Mobility, Scene},
+};
 
 /// Where a primitive's vertices come from.
 #[derive(Clone)]

@@ -38,8 +38,8 @@ pub enum Cause {
 
 pub(super) type Result<T, E = Cause> = std::result::Result<T, E>;
 
-impl From<crate::Error> for Cause {
-    fn from(error: crate::Error) -> Self {
+impl From<crate::error::Error> for Cause {
+    fn from(error: crate::error::Error) -> Self {
         Self::Refused(error.to_string())
     }
 }

@@ -12,7 +12,7 @@ use super::{
     transaction::Transaction,
     warnings::Warnings,
 };
-use crate::{AlphaMode, ColorSpace, Material};
+use crate::scene::{AlphaMode, ColorSpace, Material};
 
 /// Converts a material, and adds the textures that it needs to the scene.
 pub(super) fn read(

@@ -18,7 +18,10 @@ use super::{
     populate::populate,
     viewpoint::{CameraNode, SunNode},
 };
-use crate::{Camera, Scene, Sun};
+use crate::{
+    geometry::Camera,
+    scene::{Scene, Sun},
+};
 
 /// A glTF file that has been added to a [`Scene`]. Dropping it leaves the scene as it was last posed.
 ///

@@ -18,7 +18,7 @@ use super::{
     texture::Textures,
     transaction::Transaction,
 };
-use crate::{Instance, MaterialId, Mesh, Scene};
+use crate::scene::{Instance, MaterialId, Mesh, Scene};
 
 /// About what an instance takes, here and in the scene.
 const INSTANCE_BYTES: usize = 512;

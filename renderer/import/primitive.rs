@@ -14,7 +14,7 @@ use super::{
     draco::DracoMesh,
     error::{Result, each, ensure, malformed},
 };
-use crate::{MeshData, Topology};
+use crate::scene::{MeshData, Topology};
 
 /// A primitive without positions comes back empty.
 pub(super) fn read(document: &Document, primitive: &json::mesh::Primitive) -> Result<RestShape> {

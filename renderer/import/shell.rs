@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use crate::{Material, MeshData, Topology};
+use crate::scene::{Material, MeshData, Topology};
 
 /// No channel of an outline's ink is brighter than this.
 const INK: f32 = 0.05;

@@ -9,7 +9,10 @@ use std::collections::{BTreeSet, HashSet};
 use glam::DVec3;
 
 use super::shell::takes_no_light;
-use crate::{Aabb, Instance, InstanceId, Material, Mesh, Scene, Topology, geometry::Ray};
+use crate::{
+    geometry::{Aabb, Ray},
+    scene::{Instance, InstanceId, Material, Mesh, Scene, Topology},
+};
 
 /// About ten degrees apart, so that a room's window lets one out.
 const RAYS: usize = 200;

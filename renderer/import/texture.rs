@@ -22,7 +22,7 @@ use super::{
     text::extension,
     transaction::Transaction,
 };
-use crate::{ColorSpace, Texture, TextureId, TextureSlot, Wrap};
+use crate::scene::{ColorSpace, Texture, TextureId, TextureSlot, Wrap};
 
 /// A material's use of a texture.
 pub(super) struct Reference {

@@ -1,6 +1,9 @@
 //! Additions to a scene that are taken back unless they all succeed.
 
-use crate::{Instance, InstanceId, Material, MaterialId, Mesh, MeshId, Result, Scene, Texture, TextureId};
+use crate::{
+    error::Result,
+    scene::{Instance, InstanceId, Material, MaterialId, Mesh, MeshId, Scene, Texture, TextureId},
+};
 
 enum Added {
     Texture(TextureId),

@@ -14,7 +14,10 @@ use super::{
     error::{Result, ensure, malformed},
     hierarchy::Hierarchy,
 };
-use crate::{Camera, Lens, Sun};
+use crate::{
+    geometry::{Camera, Lens},
+    scene::Sun,
+};
 
 /// Of linear sRGB's primaries.
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);

@@ -11,11 +11,11 @@ use super::{
     variant::{MaterialVariant, ViewVariant},
 };
 use crate::{
-    Aabb, MaterialId, Rect, Result, Topology,
-    cascade::{Cascade, Region},
-    geometry::rows,
+    error::Result,
+    geometry::{Aabb, Rect, rows},
     graph::{Binding, BindingKind, Blend, Commands, Depth, ImageHandle, PipelineDesc, Sampler, VertexLayout},
-    scene::Placed,
+    scene::{MaterialId, Placed, Topology},
+    shadows::cascade::{Cascade, Region},
 };
 
 /// The rows of the transform from the mesh to clip space.

@@ -10,7 +10,7 @@ use super::{
     view::{clip_from_position, ndc_from_pixel},
 };
 use crate::{
-    Camera, Rect,
+    geometry::{Camera, Rect},
     graph::{Binding, BindingKind, Depth, Graph, ImageHandle, Load, PipelineDesc, Sampler},
 };
 

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::geometry::Stream;
 use crate::{
-    Result,
+    error::Result,
     graph::{BufferSlice, Commands},
     scene::Cluster,
 };

@@ -9,13 +9,13 @@ use super::{
     view::ViewInputs,
 };
 use crate::{
-    Aabb, Camera, Projection,
-    cascade::Filter,
+    geometry::{Aabb, Camera, Projection},
     graph::{
         Access, Binding,
         BindingKind::{Sampled, Storage, Uniform},
         Graph, ImageDesc, PipelineDesc,
     },
+    shadows::cascade::Filter,
 };
 
 /// The volume's rays are this far apart, as a share of the picture's height.

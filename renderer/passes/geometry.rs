@@ -7,9 +7,10 @@ use gpu_allocator::MemoryLocation;
 use offset_allocator::{Allocation, Allocator};
 
 use crate::{
-    Mesh, MeshData, Result,
+    error::Result,
     gpu::{Buffer, Gpu},
     graph::{BufferSlice, VertexLayout},
+    scene::{Mesh, MeshData},
 };
 
 const PAGE_BYTES: u64 = 32 << 20;

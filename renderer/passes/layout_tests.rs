@@ -11,8 +11,8 @@ use super::{
     composite::ExportUniforms, mask::MaskUniforms, material::MaterialUniforms, shaders, view::ViewUniforms,
 };
 use crate::{
-    cascade::{CascadeUniforms, ShadowUniforms},
     graph::Shader,
+    shadows::cascade::{CascadeUniforms, ShadowUniforms},
 };
 
 /// A type in a shader.

@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::{shaders, variant::MaterialVariant, view::ViewInputs};
 use crate::{
-    Result,
+    error::Result,
     graph::{
         Binding,
         BindingKind::{self, Sampled, Uniform},

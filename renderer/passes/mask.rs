@@ -10,7 +10,8 @@ use super::{
     view::{ShadowInputs, ndc_from_pixel},
 };
 use crate::{
-    Camera, ClipConventions, Result,
+    error::Result,
+    geometry::{Camera, ClipConventions},
     graph::{Binding, Graph, ImageHandle, Load, PipelineDesc, Sampler},
 };
 

@@ -8,8 +8,9 @@ use glam::{Affine2, Vec3, Vec4};
 
 use super::{geometry, upload::Assets, variant::MaterialVariant};
 use crate::{
-    AlphaMode, Material, MaterialId, Mesh, Result, TextureSlot, Topology, Wrap,
+    error::Result,
     graph::{Binding, BindingKind, Commands, Sampler},
+    scene::{AlphaMode, Material, MaterialId, Mesh, TextureSlot, Topology, Wrap},
 };
 
 /// Seconds from one gust to the next.

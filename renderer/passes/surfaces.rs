@@ -14,13 +14,13 @@ use super::{
     view::ViewInputs,
 };
 use crate::{
-    Aabb, Camera, MaterialId, Projection, Result, Topology,
-    geometry::{Plane, rows},
+    error::Result,
+    geometry::{Aabb, Camera, Plane, Projection, rows},
     graph::{
         Binding, BindingKind, Blend, Commands, Depth, Graph, ImageDesc, ImageHandle, Load, PipelineDesc,
         VertexLayout,
     },
-    scene::Placed,
+    scene::{MaterialId, Placed, Topology},
 };
 
 /// The rounding of a position, as a share of the largest coordinate that went into it.

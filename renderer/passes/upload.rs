@@ -8,9 +8,9 @@ use slotmap::SecondaryMap;
 
 use super::geometry::{GpuMesh, Packing, Pages};
 use crate::{
-    ColorSpace, MeshId, Result, Scene, Texture, TextureId,
+    error::Result,
     graph::{Access, Executor, Graph, ImageDesc, PersistentImage, Receipt},
-    scene::{Averaging, Change, Cursor},
+    scene::{Averaging, Change, ColorSpace, Cursor, MeshId, Scene, Texture, TextureId},
 };
 
 const GROUP: &str = "uploads";

@@ -1,6 +1,6 @@
 //! The specialization constants, which `shaders/common/variant.glsl` reads.
 
-use crate::cascade::Filter;
+use crate::shadows::cascade::Filter;
 
 /// What a view shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,10 +5,11 @@ use glam::{DMat4, DVec2, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::variant::ViewVariant;
 use crate::{
-    Camera, Projection, Rect, Result, Sun,
-    cascade::ShadowUniforms,
-    geometry::Plane,
+    error::Result,
+    geometry::{Camera, Plane, Projection, Rect},
     graph::{Binding, Commands, ImageHandle, Sampler},
+    scene::Sun,
+    shadows::cascade::ShadowUniforms,
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]

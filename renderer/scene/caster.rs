@@ -149,7 +149,7 @@ fn root(parents: &mut [u32], vertex: u32) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::MeshData;
+    use crate::scene::MeshData;
 
     fn caster(data: &MeshData) -> CasterMesh {
         CasterMesh::optimized(&data.positions, &data.indices)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 /// The most triangles in a cluster. Smaller ones cull more tightly but make more draws.
 const MAX_TRIANGLES: usize = 128;

@@ -6,7 +6,7 @@ use rstar::{
 };
 
 use super::InstanceId;
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 type Leaf = GeomWithData<Rectangle<[f64; 3]>, InstanceId>;
 

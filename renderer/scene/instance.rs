@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Material, MaterialId, Mesh, MeshId};
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 /// How often an instance changes, which decides how its shadow is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::{Averaging, MeshId, TextureId};
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 /// A reader that falls further behind than this starts afresh.
 const CAPACITY: usize = 1 << 16;

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec3, Vec4};
 
 use super::{Averaging, TextureId};
-use crate::{Result, error::require};
+use crate::error::{Result, require};
 
 /// What a material's alpha means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

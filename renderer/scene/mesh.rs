@@ -8,7 +8,10 @@ use super::{
     caster::CasterMesh,
     cluster::{self, Clusters},
 };
-use crate::{Aabb, Result, error::require};
+use crate::{
+    error::{Result, require},
+    geometry::Aabb,
+};
 
 /// What a mesh's indices describe. Only triangles cast shadows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

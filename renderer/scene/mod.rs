@@ -27,7 +27,10 @@ pub use sun::Sun;
 pub(crate) use texture::Averaging;
 pub use texture::{ColorSpace, Texture};
 
-use crate::{Aabb, Error, Result, error::require};
+use crate::{
+    error::{Error, Result, require},
+    geometry::Aabb,
+};
 
 /// No coordinate may be larger. Squared distances must fit single precision.
 const MAX_COORDINATE: f64 = 1e15;

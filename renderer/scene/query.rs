@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     Averaging, Instance, InstanceId, Journal, Material, Mesh, Placed, Scene, SpatialIndex, TextureId,
 };
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 impl Scene {
     pub(crate) fn journal(&self) -> &Journal {

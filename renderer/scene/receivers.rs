@@ -7,8 +7,8 @@ use glam::{DVec2, DVec3};
 
 use super::{Placed, Scene};
 use crate::{
-    Aabb, Camera, Projection, Topology,
-    geometry::{Convex, Plane},
+    geometry::{Aabb, Camera, Convex, Plane, Projection},
+    scene::Topology,
 };
 
 /// The search for the nearest receiver passes over what can't be nearer than this share of the best so far, or a

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
 
-use crate::{Result, error::require};
+use crate::error::{Result, require};
 
 /// How a texture's red, green and blue are encoded. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

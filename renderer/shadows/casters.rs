@@ -6,15 +6,15 @@ use ash::vk;
 use glam::DVec3;
 
 use crate::{
-    Filter, Mobility, Result, ShadowSettings,
-    cascade::{Cascade, EntityBounds, EntityReach, Region},
+    error::Result,
     graph::Commands,
     passes::{
         DrawCounts,
         casters::{CasterDraws, Map, TintInputs},
         upload::Assets,
     },
-    scene::Placed,
+    scene::{Mobility, Placed},
+    shadows::cascade::{Cascade, EntityBounds, EntityReach, Filter, Region, ShadowSettings},
 };
 
 /// Which casters a pass draws.

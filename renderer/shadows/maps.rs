@@ -5,10 +5,12 @@ use glam::{DVec3, UVec2};
 
 use super::{CascadeStats, CasterKind, CasterPipeline, Casters, ShadowMap};
 use crate::{
-    Gpu, Rect, Result,
-    cascade::{Plan, ShadowSettings, TileCopy, Work},
+    error::Result,
+    geometry::Rect,
+    gpu::Gpu,
     graph::{Access, Graph, ImageDesc, ImageHandle, Load, PassBuilder, PersistentImage},
     passes::casters::{Map, TintInputs},
+    shadows::cascade::{Plan, ShadowSettings, TileCopy, Work},
 };
 
 const GROUP: &str = "shadows";

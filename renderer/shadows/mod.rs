@@ -1,7 +1,9 @@
 //! The shadow system: a view's cascades on the device, and the passes that keep them up to date.
 
+pub mod cascade;
 mod casters;
 mod maps;
+mod tiles;
 
 use glam::DVec3;
 
@@ -10,12 +12,12 @@ pub(crate) use casters::{Casters, HostCasters, SceneCasters};
 use maps::Maps;
 
 use crate::{
-    Aabb, Result, Scene,
-    cascade::{Plan, PlanInput, Planner, ShadowSettings},
-    error::require,
+    error::{Result, require},
+    geometry::Aabb,
     graph::{Executor, Graph, ImageHandle, Receipt},
     passes::DrawCounts,
-    scene::{Change, Cursor},
+    scene::{Change, Cursor, Scene},
+    shadows::cascade::{Plan, PlanInput, Planner, ShadowSettings},
 };
 
 /// The text of `heliodon_shadows.glsl`, the lookup for a host's own shaders.

@@ -4,7 +4,6 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::{
     Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
-    cache::Slot,
     fit::{self, Fit},
     layer::{Aim, Layer},
     motion::Motion,
@@ -13,9 +12,12 @@ use super::{
     schedule::{self, Turn},
     splits::{Slice, Splitter},
     target::Target,
-    tiles::TileSet,
 };
-use crate::{Aabb, Projection, Result, error::require, geometry::Convex};
+use crate::{
+    error::{Result, require},
+    geometry::{Aabb, Convex, Projection},
+    shadows::tiles::{Slot, TileSet},
+};
 
 /// How many tiles round those that come into need are drawn with them, in a near window and in one that covers,
 /// whose tiles hold far more. A sliver draws nearly all the triangles that a wider strip does, and a turning camera

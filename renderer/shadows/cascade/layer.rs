@@ -6,12 +6,13 @@ use glam::{DMat3, DVec3, UVec2};
 
 use super::{
     Cascade, EntityBounds, Region, ShadowSettings, TileCopy, Work,
-    cache::{Slot, Stamp, TileCache},
     grid::{Grid, footprint, quantize},
     target::Target,
-    tiles::{Rect, TILES, TileSet},
 };
-use crate::Aabb;
+use crate::{
+    geometry::{Aabb, Rect},
+    shadows::tiles::{Slot, Stamp, TILES, TileCache, TileSet},
+};
 
 /// A window is left alone while it is within these multiples of the size that it wants.
 const SIZE_TOLERANCE: std::ops::Range<f64> = 0.85..1.3;

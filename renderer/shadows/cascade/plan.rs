@@ -5,9 +5,12 @@ use glam::{DAffine3, DVec2, DVec3, UVec2};
 use super::{
     ShadowSettings,
     grid::{Grid, footprint},
-    tiles::{Rect, TILES, TileSet},
 };
-use crate::{Aabb, Camera, Projection, Result, error::require};
+use crate::{
+    error::{Result, require},
+    geometry::{Aabb, Camera, Projection, Rect},
+    shadows::tiles::{TILES, TileSet},
+};
 
 /// Which cascades an entity casts into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

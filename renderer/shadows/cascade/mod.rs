@@ -2,10 +2,9 @@
 //!
 //! Each frame the [`Planner`] finds the depths to cover (`motion`, `surroundings`, `range`), divides them into slices
 //! (`splits`, `slabs`), sizes a window for each (`fit`, `target`), scrolls or rebuilds the texel lattice under it (`layer`,
-//! `grid`, `schedule`), and lists the tiles that are needed but out of date (`readers`, `cache`, `tiles`, `movers`). The result
+//! `grid`, `schedule`), and lists the tiles that are needed but out of date (`readers`, `movers`). The result
 //! is a [`Plan`].
 
-mod cache;
 mod fit;
 mod grid;
 mod layer;
@@ -21,7 +20,6 @@ mod slabs;
 mod splits;
 mod surroundings;
 mod target;
-mod tiles;
 mod uniforms;
 
 pub use plan::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy, Work};

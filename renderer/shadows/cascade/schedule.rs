@@ -1,6 +1,6 @@
 //! When each cascade catches up with a moving sun.
 
-use crate::Projection;
+use crate::geometry::Projection;
 
 /// The angle in radians that a cascade should not lag by: the sun's radius, so that the lag hides in what
 /// would be the penumbra. A sun that outruns this shortens every interval.

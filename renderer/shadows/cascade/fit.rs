@@ -3,10 +3,7 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::{Filter, PlanInput, ShadowSettings, splits::Slice, surroundings::Surroundings};
-use crate::{
-    Aabb, Projection,
-    geometry::{Convex, Plane},
-};
+use crate::geometry::{Aabb, Convex, Plane, Projection};
 
 /// The least share of its slice's diameter that a window spans. Few pixels lie in a slice's far corners, and
 /// those fall through to the next cascade.

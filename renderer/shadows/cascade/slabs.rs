@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{PlanInput, splits::Slice, surroundings::Surroundings};
-use crate::Aabb;
+use crate::geometry::Aabb;
 
 /// Slabs are equally sharp, and only need to hide that their grids differ. They blend over this share of one.
 const BLEND: f64 = 0.02;

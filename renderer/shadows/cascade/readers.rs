@@ -6,11 +6,10 @@ use super::{
     PlanInput,
     grid::{Grid, footprint},
     surroundings::occupied,
-    tiles::{Rect, TILES, TileSet},
 };
 use crate::{
-    Aabb, Camera,
-    geometry::{Convex, Plane},
+    geometry::{Aabb, Camera, Convex, Plane, Rect},
+    shadows::tiles::{TILES, TileSet},
 };
 
 /// A volume whose points are looked up in a cascade.

@@ -9,7 +9,7 @@ use super::{
     slabs::slabs,
     surroundings::Surroundings,
 };
-use crate::Projection;
+use crate::geometry::Projection;
 
 /// The share of a slice, at its far end, that blends into the next.
 const BLEND: f64 = 0.1;

@@ -6,9 +6,11 @@ use super::{
     Filter, PlanInput, ShadowSettings,
     fit::{Fit, light_bounds},
     grid::{Grid, quantize},
-    tiles::TILES,
 };
-use crate::{Aabb, geometry::Convex};
+use crate::{
+    geometry::{Aabb, Convex},
+    shadows::tiles::TILES,
+};
 
 /// In tiles: the band along a window's edge that blends into the next cascade, where anything falls through.
 const EDGE_BLEND: f64 = 0.5;

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::Camera;
+use crate::geometry::Camera;
 
 /// A camera has cut if in one frame it jumps this share of the way to its nearest receiver, over twice its speed,
 const CUT_STEP: f64 = 0.5;

@@ -5,10 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::PlanInput;
-use crate::{
-    Aabb, Camera, Lens,
-    geometry::{Convex, Plane},
-};
+use crate::geometry::{Aabb, Camera, Convex, Lens, Plane};
 
 /// Distances are counted in steps of this many to a doubling.
 const STEPS_PER_OCTAVE: f64 = 4.0;

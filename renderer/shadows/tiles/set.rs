@@ -4,10 +4,10 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
 use glam::{DVec2, UVec2};
 
-pub(super) use crate::Rect;
+use crate::geometry::Rect;
 
 /// Tiles along a layer's side, whatever its resolution: a row of them fits a `u32`.
-pub(super) const TILES: u32 = u32::BITS;
+pub(crate) const TILES: u32 = u32::BITS;
 
 /// Two rectangles merge if that takes in no more spare tiles than this: each one draws again the casters that
 /// it shares with its neighbours.
@@ -15,7 +15,7 @@ const MERGE_WASTE: i64 = 24;
 
 impl Rect {
     /// The tiles that a rectangle, given in fractions of tiles, touches.
-    pub(super) fn touched(min: DVec2, max: DVec2) -> Self {
+    pub(crate) fn touched(min: DVec2, max: DVec2) -> Self {
         let clamp = |corner: DVec2| corner.as_uvec2().min(UVec2::splat(TILES));
         Self { min: clamp(min), max: clamp(max + 1.0).max(clamp(min)) }
     }
@@ -27,7 +27,7 @@ impl Rect {
 
 /// A set of a layer's tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct TileSet(pub [u32; TILES as usize]);
+pub(crate) struct TileSet(pub [u32; TILES as usize]);
 
 impl TileSet {
     pub const ALL: Self = Self([u32::MAX; TILES as usize]);

@@ -9,7 +9,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::{EntityBounds, EntityReach, PlanInput, splits::Slice};
-use crate::{Aabb, Projection};
+use crate::geometry::{Aabb, Projection};
 
 /// An entity is at rest after this many frames without a change, so that one animated in steps doesn't blink.
 const REST_FRAMES: u32 = 30;

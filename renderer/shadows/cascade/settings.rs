@@ -2,8 +2,10 @@
 
 use glam::UVec2;
 
-use super::tiles::TILES;
-use crate::{Result, error::require};
+use crate::{
+    error::{Result, require},
+    shadows::tiles::TILES,
+};
 
 /// The most cascades that a view can have.
 pub const MAX_CASCADES: usize = 8;

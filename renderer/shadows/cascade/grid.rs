@@ -2,10 +2,9 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, I64Vec2, UVec2};
 
-use super::tiles::{Rect, TILES, TileSet};
 use crate::{
-    Aabb,
-    geometry::{Convex, Plane},
+    geometry::{Aabb, Convex, Plane, Rect},
+    shadows::tiles::{TILES, TileSet},
 };
 
 const SIDE: f64 = TILES as f64;

@@ -5,7 +5,8 @@
 
 use glam::UVec2;
 
-use super::tiles::{Rect, TILES, TileSet};
+use super::set::{TILES, TileSet};
+use crate::geometry::Rect;
 
 const TILE_COUNT: usize = (TILES * TILES) as usize;
 
@@ -14,10 +15,10 @@ fn index(tile: UVec2) -> usize {
 }
 
 /// A place in the pool.
-pub(super) type Slot = u16;
+pub(crate) type Slot = u16;
 
 /// An entity's mark on a layer.
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     /// Its place in the list of entities.
     pub index: usize,
     pub hash: u64,
@@ -27,7 +28,7 @@ pub(super) struct Stamp {
 
 /// The work for one layer, in the order in which it must be done.
 #[derive(Default)]
-pub(super) struct Update {
+pub(crate) struct Update {
     pub restore: Vec<(UVec2, Slot)>,
     /// To be cleared, and drawn with static casters.
     pub redraw: TileSet,
@@ -40,7 +41,7 @@ pub(super) struct Update {
 }
 
 #[derive(Clone)]
-pub(super) struct TileCache {
+pub(crate) struct TileCache {
     /// Tiles whose static depths are right, in the layer or else in the pool.
     valid: TileSet,
     /// Valid tiles that entities have been drawn over.
