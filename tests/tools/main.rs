@@ -4,6 +4,7 @@ mod commands;
 mod errors;
 mod files;
 mod folder;
+mod layout;
 #[cfg(unix)]
 mod outputs;
 mod profiling;
