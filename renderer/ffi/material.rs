@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use glam::{Affine2, uvec2};
 
 use super::{
-    HeliodonResult, HeliodonScene,
+    HeliodonMaterialId, HeliodonResult, HeliodonScene,
     boundary::{Guard, array, call, call_for, choose, fill, id, key, tagged},
 };
 use crate::{
@@ -15,8 +15,6 @@ use crate::{
 
 /// Names a texture in the scene that gave it out.
 pub type HeliodonTextureId = u64;
-/// Names a material in the scene that gave it out.
-pub type HeliodonMaterialId = u64;
 
 /// What a material's alpha means.
 pub type HeliodonAlpha = u32;

@@ -3,7 +3,7 @@
 use std::{mem::MaybeUninit, sync::Arc};
 
 use super::{
-    HeliodonLog, HeliodonMaterialId, HeliodonResult, HeliodonVec3,
+    HeliodonLog, HeliodonResult, HeliodonVec3,
     boundary::{Guard, Object, array, call, call_for, choose, create, destroy, id, key, tagged},
     geometry::affine,
 };
@@ -68,6 +68,8 @@ pub extern "C" fn heliodon_scene_set_wind_time(
 
 /// Names a mesh in the scene that gave it out.
 pub type HeliodonMeshId = u64;
+/// Names a material in the scene that gave it out.
+pub type HeliodonMaterialId = u64;
 
 /// What a mesh's indices describe. Only triangles cast shadows.
 pub type HeliodonTopology = u32;

@@ -7,10 +7,11 @@ use gltf::json::{
 };
 
 use super::{
-    accessor::Rows,
-    document::{Document, known},
+    document::Document,
     error::{Result, each, ensure, malformed},
     hierarchy::{Hierarchy, Pose, unit_rotation},
+    rows::Rows,
+    text::known,
 };
 
 #[derive(Default)]

@@ -7,15 +7,15 @@ use std::{
 };
 
 use bytes::Bytes;
-use gltf::json::{Image, Index, Root, Scene, buffer::View, root::Get, validation::Checked};
+use gltf::json::{Image, Index, Root, Scene, buffer::View, root::Get};
 
 use super::{
-    accessor::Rows,
     budget::Budget,
     error::{Result, ensure, malformed, within},
     files::Files,
     mend::Broken,
     meshopt,
+    rows::Rows,
     text::{self, NodeTransform},
     warnings::Warnings,
 };
@@ -86,7 +86,10 @@ impl Document {
     pub fn view(&self, index: Index<View>) -> Result<Bytes> {
         let view = self.get(index)?;
         self.views.get_or_read("buffer view", index.value(), || match meshopt::Stream::of(view)? {
-            Some(stream) => stream.decode(self),
+            Some(stream) => {
+                let encoded = self.buffer(stream.buffer, stream.byte_offset, stream.byte_length)?;
+                stream.decode(&encoded, &self.memory)
+            }
             None => self.buffer(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0),
         })
     }
@@ -120,14 +123,6 @@ impl<T: Clone> Cache<T> {
             Some(value) => Ok(value.clone()),
             None => within(part, index, read).map(|value| cell.get_or_init(|| value).clone()),
         }
-    }
-}
-
-/// The value of an enumeration, if it is one that glTF defines.
-pub(super) fn known<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
-    match value {
-        Checked::Valid(value) => Ok(value),
-        Checked::Invalid => Err(malformed(format!("its {what} is unknown"))),
     }
 }
 

@@ -12,10 +12,10 @@ use gltf::json::{
 use serde::Deserialize;
 
 use super::{
-    accessor::Rows,
-    document::{Document, known},
+    document::Document,
     error::{Result, malformed},
-    text::extension,
+    rows::Rows,
+    text::{extension, known},
 };
 
 /// About what the decoder holds for each point or face while it works.

@@ -5,10 +5,10 @@ use gltf::json::{self, Accessor, Index};
 use serde::Deserialize;
 
 use super::{
-    accessor::Rows,
     document::Document,
     error::{Result, each, ensure},
     hierarchy::unit_rotation,
+    rows::Rows,
     text::extension,
 };
 

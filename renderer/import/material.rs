@@ -5,9 +5,8 @@ use gltf::json::{self, Index, material::AlphaMode as GltfAlpha, texture::Info};
 use serde_json::{Map, Value};
 
 use super::{
-    document::known,
     error::Result,
-    text::extension,
+    text::{extension, known},
     texture::{Reference, Textures},
     transaction::Transaction,
     warnings::Warnings,

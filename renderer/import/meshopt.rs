@@ -6,7 +6,7 @@ use gltf::json::{Buffer, Index, buffer::View};
 use serde::Deserialize;
 
 use super::{
-    document::Document,
+    budget::Budget,
     error::{Result, malformed},
     text::extension,
 };
@@ -22,10 +22,10 @@ pub(super) fn is_fallback(buffer: &Buffer) -> bool {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Stream {
-    buffer: Index<Buffer>,
+    pub buffer: Index<Buffer>,
     #[serde(default)]
-    byte_offset: u64,
-    byte_length: u64,
+    pub byte_offset: u64,
+    pub byte_length: u64,
     byte_stride: usize,
     count: usize,
     mode: Mode,
@@ -59,17 +59,14 @@ impl Stream {
     }
 
     /// The C library asserts on counts and strides that the format forbids, so only sound ones reach it.
-    pub fn decode(&self, document: &Document) -> Result<Bytes> {
+    pub fn decode(&self, encoded: &[u8], memory: &Budget) -> Result<Bytes> {
         let Self { byte_stride: stride, count, mode, .. } = *self;
-        let encoded = document.buffer(self.buffer, self.byte_offset, self.byte_length)?;
-        document.memory.spend(count, stride)?;
+        memory.spend(count, stride)?;
         let decoded = match (mode, stride) {
             _ if count == 0 => Ok(Vec::new()),
-            (Mode::Attributes, 4..=256) if stride % 4 == 0 => {
-                VERTEX_DECODERS[stride / 4 - 1](&encoded, count)
-            }
-            (Mode::Triangles, 2 | 4) if count % 3 == 0 => meshopt::decode_index_buffer(&encoded, count),
-            (Mode::Indices, 2 | 4) => meshopt::decode_index_sequence(&encoded, count),
+            (Mode::Attributes, 4..=256) if stride % 4 == 0 => VERTEX_DECODERS[stride / 4 - 1](encoded, count),
+            (Mode::Triangles, 2 | 4) if count % 3 == 0 => meshopt::decode_index_buffer(encoded, count),
+            (Mode::Indices, 2 | 4) => meshopt::decode_index_sequence(encoded, count),
             _ => {
                 return Err(malformed(format!(
                     "meshopt {mode:?} can't be {count} elements of {stride} bytes"

@@ -31,6 +31,7 @@ mod meshopt;
 mod model;
 mod populate;
 mod primitive;
+mod rows;
 mod shell;
 mod sky;
 mod text;

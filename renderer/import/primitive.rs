@@ -8,11 +8,12 @@ use gltf::json::{
 };
 
 use super::{
-    accessor::Rows,
     deform::{Influence, MorphTarget, RestShape},
-    document::{Document, known},
+    document::Document,
     draco::DracoMesh,
     error::{Result, each, ensure, malformed},
+    rows::Rows,
+    text::known,
 };
 use crate::scene::{MeshData, Topology};
 

@@ -1,6 +1,6 @@
 //! Parses a file's JSON, however its exporter spelled it.
 
-use gltf::json::Root;
+use gltf::json::{Root, validation::Checked};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
@@ -68,6 +68,14 @@ pub(super) fn extension<T: DeserializeOwned>(
 ) -> Result<Option<T>> {
     let json = extensions.and_then(|extensions| extensions.get(name));
     json.map(|json| T::deserialize(json).map_err(|error| malformed(format!("{name}: {error}")))).transpose()
+}
+
+/// The value of an enumeration, if it is one that glTF defines.
+pub(super) fn known<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => Err(malformed(format!("its {what} is unknown"))),
+    }
 }
 
 fn typed<'a, T: Deserialize<'a>>(json: impl Deserializer<'a>) -> Result<T> {

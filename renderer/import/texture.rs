@@ -17,9 +17,9 @@ use image::{ImageError, ImageReader, Limits};
 use serde::Deserialize;
 
 use super::{
-    document::{Document, known},
+    document::Document,
     error::{Cause, Result, ensure, malformed, within},
-    text::extension,
+    text::{extension, known},
     transaction::Transaction,
 };
 use crate::scene::{ColorSpace, Texture, TextureId, TextureSlot, Wrap};

@@ -14,14 +14,10 @@ mod render;
 mod scenes;
 mod session;
 mod settings_file;
+mod shaders;
 mod show;
 mod stage;
 mod viewer;
-
-mod shaders {
-    use heliodon::graph::Shader;
-    include!(concat!(env!("OUT_DIR"), "/command_shaders.rs"));
-}
 
 use std::{io::Write, process::ExitCode};
 

@@ -10,11 +10,10 @@ use heliodon::{
 
 use super::{
     actor::{Rig, Route},
-    grid,
     house::house,
-    pick, pond,
+    pond,
     props::{self, PAINTS},
-    random,
+    scatter::{grid, pick, random},
     scripted::Scripted,
     shapes::{Model, Workshop, rgb, standing},
 };

@@ -10,7 +10,8 @@ use heliodon::{
 
 use super::{
     actor::{Actor, Route},
-    grid, pick, props, random,
+    props,
+    scatter::{grid, pick, random},
     shapes::Workshop,
     voxel::{Block, Blocks, CHUNK, Layer, Materials, Terrain, mesher},
 };

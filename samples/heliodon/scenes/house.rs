@@ -6,8 +6,8 @@ use fastrand::Rng;
 use heliodon::glam::{Affine3A, Vec3, vec3};
 
 use super::{
-    pick,
     props::{PAINTS, railing},
+    scatter::pick,
     shapes::{Model, rgb},
 };
 

@@ -6,6 +6,7 @@ mod churn;
 mod house;
 mod pond;
 mod props;
+mod scatter;
 mod scripted;
 mod shapes;
 mod sprawl;
@@ -14,12 +15,8 @@ mod tests;
 mod town;
 mod voxel;
 
-use std::hash::{BuildHasher, BuildHasherDefault, Hash};
-
 use anyhow::Result;
-use fastrand::Rng;
 use heliodon::glam::IVec2;
-use siphasher::sip::SipHasher13;
 
 use crate::stage::Stage;
 
@@ -62,18 +59,4 @@ pub const BUILT_IN: &[BuiltIn] = &[
 fn start(mut stage: impl Stage + 'static) -> Result<Box<dyn Stage>> {
     stage.seek(0.0, None)?;
     Ok(Box::new(stage))
-}
-
-/// Random numbers that depend only on `key`, so that a place looks the same whenever it is made.
-fn random(key: impl Hash) -> Rng {
-    Rng::with_seed(BuildHasherDefault::<SipHasher13>::new().hash_one(key))
-}
-
-fn pick<'a, T>(rng: &mut Rng, choices: &'a [T]) -> &'a T {
-    &choices[rng.u32(..choices.len() as u32) as usize]
-}
-
-/// The cells from `min` up to, but not including, `max`.
-fn grid(min: IVec2, max: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-    (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| IVec2::new(x, y)))
 }

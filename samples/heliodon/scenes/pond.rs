@@ -9,7 +9,7 @@ use heliodon::{
 };
 
 use super::{
-    grid, random,
+    scatter::{grid, random},
     shapes::{Model, Workshop, rgb},
 };
 

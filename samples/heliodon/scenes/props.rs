@@ -8,7 +8,7 @@ use heliodon::glam::{Affine3A, Quat, Vec2, Vec3, dvec3, vec3};
 
 use super::{
     actor::{Joint, Rig},
-    pick,
+    scatter::pick,
     shapes::{Model, Workshop, rgb},
 };
 

@@ -10,9 +10,8 @@ use heliodon::{
 
 use super::{
     actor::{Rig, Route},
-    grid, pick,
     props::PAINTS,
-    random,
+    scatter::{grid, pick, random},
     scripted::Scripted,
     shapes::{Model, Workshop, rgb, standing},
 };

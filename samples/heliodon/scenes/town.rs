@@ -11,11 +11,9 @@ use heliodon::{
 
 use super::{
     actor::{Actor, Rig, Route},
-    grid,
     house::{BAY, house},
-    pick,
     props::{self, PAINTS},
-    random,
+    scatter::{grid, pick, random},
     scripted::Scripted,
     shapes::{Model, Workshop, rgb, standing},
 };

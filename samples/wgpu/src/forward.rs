@@ -6,7 +6,7 @@ use wgpu::{
     util::{BufferInitDescriptor, DeviceExt},
 };
 
-use crate::{Result, Shot};
+use crate::{error::Result, shot::Shot};
 
 pub struct Forward {
     pub depth: wgpu::TextureView,

@@ -2,25 +2,20 @@
 //!
 //! wgpu draws the depth, Heliodon turns that into a shadow mask, and wgpu shades with the mask.
 
+mod error;
 mod forward;
 mod shadows;
+mod shot;
 
 use heliodon::{
     MeshData,
-    glam::{DMat4, DVec3, dcamera::rh, dvec3, vec3},
+    glam::{DVec3, dcamera::rh, dvec3, vec3},
 };
 
+use error::Result;
 use forward::Forward;
 use shadows::SunShadows;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-/// The camera, in wgpu's conventions, and the sun.
-struct Shot {
-    view_from_world: DMat4,
-    clip_from_view: DMat4,
-    to_sun: DVec3,
-}
+use shot::Shot;
 
 fn main() -> Result<()> {
     let shapes = [

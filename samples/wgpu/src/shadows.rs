@@ -11,7 +11,7 @@ use heliodon::{
 };
 use wgpu::hal::{api::Vulkan, vulkan::CreateDeviceCallbackArgs};
 
-use crate::{Result, Shot};
+use crate::{error::Result, shot::Shot};
 
 const NOT_VULKAN: &str = "wgpu is not running on Vulkan";
 

@@ -7,7 +7,10 @@ use heliodon::{
 };
 
 use super::blocks::{Block, Layer};
-use crate::scenes::{grid, random, shapes::rgb};
+use crate::scenes::{
+    scatter::{grid, random},
+    shapes::rgb,
+};
 
 /// Texels along a tile's side.
 const TILE: i32 = 16;

@@ -2,7 +2,7 @@
 
 use heliodon::glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
-use crate::scenes::grid;
+use crate::scenes::scatter::grid;
 
 /// The side of a chunk, which is a column of the world's whole height.
 pub const CHUNK: i32 = 16;

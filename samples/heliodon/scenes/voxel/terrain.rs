@@ -4,7 +4,10 @@ use fastnoise_lite::{FastNoiseLite, FractalType};
 use heliodon::glam::{DVec2, FloatExt, IVec2, IVec3, Vec3Swizzles, dvec2, dvec3, ivec3};
 
 use super::blocks::{Block, Blocks, CHUNK};
-use crate::scenes::{actor::Route, grid, pick, random};
+use crate::scenes::{
+    actor::Route,
+    scatter::{grid, pick, random},
+};
 
 /// The height of the lakes' surface.
 pub const WATER_LEVEL: i32 = 12;

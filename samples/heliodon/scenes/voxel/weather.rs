@@ -13,7 +13,7 @@ use super::{
     terrain::{BRINK, STREAM_WIDTH, WATER_LEVEL},
 };
 use crate::scenes::{
-    grid, random,
+    scatter::{grid, random},
     shapes::{Model, rgb},
 };
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::scenes::{
     actor::{Actor, Rig, Route},
-    grid, pick, random,
+    scatter::{grid, pick, random},
 };
 
 /// Chunks whose centres are within this distance of the eye are loaded.
