@@ -104,7 +104,7 @@ impl Crate {
                 (_, None, Some(child)) => child,
                 _ if index == 0 => return None,
                 _ => {
-                    let globs = module.globs.iter().map(|glob| [glob, &path[index..]].concat());
+                    let globs = module.globs.iter().map(|glob| [&glob[..], &["*".into()]].concat());
                     let mut sources = globs.filter_map(|path| self.definer(module, &path, &mut false));
                     let source = sources.find(|source| source.items.contains(name));
                     *through_root |= source.is_some() && module.path.is_empty();
