@@ -4,7 +4,6 @@ use crate::shadows::cascade::Filter;
 
 /// What a view shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Display {
     /// The lit scene.
     #[default]

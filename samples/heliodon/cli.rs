@@ -6,7 +6,10 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser, ValueEnum, builder::PossibleValue, value_parser};
 use heliodon::{Display, Filter, Preset, ShadowSettings, glam::UVec2, host::HostOptions};
 
-use crate::settings_file::SettingsFile;
+use crate::{
+    names::{Choice, Named},
+    settings_file::SettingsFile,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,14 +123,14 @@ pub struct RenderArgs {
 /// One of the library's displays, or the view from outside.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ViewName {
-    Display(Display),
+    Display(Choice<Display>),
     Frozen,
 }
 
 impl ValueEnum for ViewName {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<ViewName>> = LazyLock::new(|| {
-            let displays = Display::value_variants().iter().copied().map(ViewName::Display);
+            let displays = Display::CHOICES.iter().copied().map(ViewName::Display);
             displays.chain([ViewName::Frozen]).collect()
         });
         &ALL
@@ -264,7 +267,7 @@ pub struct ShadowArgs {
     pub settings: Option<PathBuf>,
     /// Start from a preset
     #[arg(long, value_enum, conflicts_with = "settings")]
-    preset: Option<Preset>,
+    preset: Option<Choice<Preset>>,
     /// The view depth at which shadows end [default: from the scene]
     #[arg(long, value_name = "D")]
     shadow_distance: Option<f64>,
@@ -291,7 +294,7 @@ pub struct ShadowArgs {
     wind_distance: Option<f64>,
     /// How edges are drawn [default: bilinear]
     #[arg(long, value_enum)]
-    filter: Option<Filter>,
+    filter: Option<Choice<Filter>>,
     /// The sun's angular diameter, for the soft filter [default: 0.53]
     #[arg(long, value_name = "DEGREES")]
     sun_diameter: Option<f64>,
@@ -320,7 +323,7 @@ impl ShadowArgs {
     pub fn resolve(&self, file: Option<&SettingsFile>) -> Result<ShadowSettings> {
         let base = match file {
             Some(file) => file.settings.clone(),
-            None => self.preset.unwrap_or(Preset::High).into(),
+            None => self.preset.map_or(Preset::High, |preset| preset.value).into(),
         };
         let settings = ShadowSettings {
             distance: self.shadow_distance.or(base.distance),
@@ -331,7 +334,7 @@ impl ShadowArgs {
             entity_cascades: self.entity_cascades.or(base.entity_cascades),
             update_interval: self.update_interval.unwrap_or(base.update_interval),
             wind_distance: self.wind_distance.unwrap_or(base.wind_distance),
-            filter: self.filter.unwrap_or(base.filter),
+            filter: self.filter.map_or(base.filter, |filter| filter.value),
             sun_diameter: self.sun_diameter.unwrap_or(base.sun_diameter),
             strength: self.strength.unwrap_or(base.strength),
             depth_bias: self.depth_bias.unwrap_or(base.depth_bias),

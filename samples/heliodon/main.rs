@@ -8,6 +8,7 @@ mod file;
 mod framing;
 mod frozen;
 mod insets;
+mod names;
 mod output;
 mod probes;
 mod render;

@@ -33,7 +33,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
 
     let display = match args.view {
-        ViewName::Display(display) => display,
+        ViewName::Display(display) => display.value,
         ViewName::Frozen => Display::Cascades,
     };
     let mut session = Session::open(&args.run, display, files.values())?;

@@ -69,10 +69,10 @@ impl SettingsFile {
 
 #[cfg(test)]
 mod tests {
-    use clap::ValueEnum;
     use heliodon::Preset;
 
     use super::*;
+    use crate::names::Named;
 
     const COMMENTED: &str = "\u{feff}# Laptops\r\ndistance = 1_60 # edge\r\ncascades=4\nsplits = [\r\n  8, # player\r\n  2e1, # street\r\n]\r\n# End";
 
@@ -114,7 +114,7 @@ mod tests {
             splits: vec![0.1, 0.2],
             ..Default::default()
         };
-        for new in Preset::value_variants().iter().map(|&preset| preset.into()).chain([odd]) {
+        for new in Preset::CHOICES.iter().map(|preset| preset.value.into()).chain([odd]) {
             for text in ["", "splits = []", "'splits' = [1 # a, b\n , 2, 3 # c\n]", COMMENTED] {
                 let after = saved(text, |settings| settings.clone_from(&new));
                 assert_eq!(after.matches('#').count(), text.matches('#').count(), "{after}");

@@ -13,7 +13,6 @@ pub const MAX_CASCADES: usize = 8;
 /// How shadow edges are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Filter {
     /// The nearest texel: fully lit or fully dark.
     Hard,
@@ -28,7 +27,6 @@ pub enum Filter {
 
 /// A starting point for [`ShadowSettings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Preset {
     /// Four cascades of 1024²: 11 MiB.
     Low,

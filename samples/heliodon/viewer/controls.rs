@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use clap::ValueEnum;
 use egui::{Align2, Event, Key, PointerButton, Response, Sense, Ui, Vec2};
 use heliodon::{
     Display, Projection,
@@ -13,7 +12,7 @@ use super::{
     rig::Mode,
     state::{LONGEST_STEP, State},
 };
-use crate::stage::Edit;
+use crate::{names::Named, stage::Edit};
 
 /// Radians for a drag of the window's height.
 const TURN_RATE: f64 = 2.5;
@@ -116,9 +115,9 @@ fn read_keys(ui: &Ui, state: &mut State) {
         if let Some(Shortcut(.., act)) = SHORTCUTS.iter().find(|shortcut| shortcut.0 == key) {
             act(state);
         } else if let Ok(digit @ 1..) = key.name().parse::<usize>()
-            && let Some(&display) = Display::value_variants().get(digit - 1)
+            && let Some(display) = Display::CHOICES.get(digit - 1)
         {
-            state.show.look.display = display;
+            state.show.look.display = display.value;
         }
     }
     let direction: DVec3 = MOVES.iter().filter(|(key, _)| input.key_down(*key)).map(|(_, way)| way).sum();

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use clap::ValueEnum;
 use egui::{DragValue, Slider, SliderClamping, Ui, emath::Numeric};
 use heliodon::{Preset, ShadowSettings, cascade::MAX_CASCADES};
+
+use crate::names::{Choice, Named};
 
 /// Edits `settings`, which may then be invalid. `distance_in_use` is where a distance that is switched on starts.
 pub fn edit(ui: &mut Ui, settings: &mut ShadowSettings, distance_in_use: Option<f64>) {
@@ -52,18 +53,11 @@ pub fn edit(ui: &mut Ui, settings: &mut ShadowSettings, distance_in_use: Option<
 }
 
 /// A row of the names and help that the command line has for `T`. Returns the one clicked.
-pub fn choices<T: ValueEnum + Copy>(ui: &mut Ui, is_current: impl Fn(T) -> bool) -> Option<T> {
-    let button = |ui: &mut Ui, choice: T| {
-        let name = choice.to_possible_value()?;
-        let about = name.get_help().map(ToString::to_string).unwrap_or_default();
-        ui.selectable_label(is_current(choice), name.get_name())
-            .on_hover_text(about)
-            .clicked()
-            .then_some(choice)
+pub fn choices<T: Named>(ui: &mut Ui, is_current: impl Fn(T) -> bool) -> Option<T> {
+    let button = |ui: &mut Ui, Choice { value, name, about }| {
+        ui.selectable_label(is_current(value), name).on_hover_text(about).clicked().then_some(value)
     };
-    let row = |ui: &mut Ui| {
-        T::value_variants().iter().fold(None, |clicked, &choice| button(ui, choice).or(clicked))
-    };
+    let row = |ui: &mut Ui| T::CHOICES.iter().fold(None, |clicked, &choice| button(ui, choice).or(clicked));
     ui.horizontal_wrapped(row).inner
 }
 
