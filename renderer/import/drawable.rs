@@ -15,7 +15,6 @@ use crate::{
 };
 
 /// Where a primitive's vertices come from.
-#[derive(Clone)]
 pub(super) enum Shape {
     /// A mesh that all nodes share.
     Rigid(MeshId),
@@ -37,8 +36,6 @@ pub(super) struct Binding {
     pub skin: Option<Arc<Skin>>,
     /// The mesh's morph weights, for when the node has none.
     pub default_weights: Vec<f32>,
-    /// The transform of each copy within the node. Without instancing there is one, the identity.
-    pub copies: Vec<DAffine3>,
 }
 
 impl Binding {
@@ -57,47 +54,50 @@ impl Binding {
     }
 }
 
-/// One primitive, with an instance for each copy.
-struct Part {
-    shape: Shape,
-    mesh: MeshId,
-    instances: Vec<InstanceId>,
-}
-
 pub(super) struct Drawable {
     binding: Binding,
-    parts: Vec<Part>,
+    /// One for each copy of each primitive, with the copy's transform within the node.
+    instances: Vec<(InstanceId, DAffine3)>,
+    /// The meshes that are its own, with what they are deformed from.
+    deformed: Vec<(MeshId, Arc<RestShape>)>,
     mobility: Mobility,
     /// What the scene's meshes show, or `None` if they are due to be rebuilt.
     deformation: Option<Deformation>,
 }
 
 impl Drawable {
-    /// Adds a node's primitives to the scene, in its present pose.
+    /// Adds a node's primitives to the scene, in its present pose. Each is drawn once for each of the
+    /// `copies`, which are transforms within the node; without instancing there is one, the identity.
     pub fn add(
         binding: Binding,
         primitives: &[Primitive],
+        copies: &[DAffine3],
         hierarchy: &Hierarchy,
         scene: &mut Transaction,
     ) -> Result<Self> {
         let (mobility, (transform, deformation)) = (binding.mobility(hierarchy), binding.pose(hierarchy));
         let flags = hierarchy[binding.node].shadows;
-        let add_part = |Primitive { shape, material, casts, .. }: &Primitive| {
+        let (mut instances, mut deformed) = (Vec::with_capacity(primitives.len() * copies.len()), Vec::new());
+        for Primitive { shape, material, casts, .. } in primitives {
             let mesh = match shape {
                 Shape::Rigid(mesh) => *mesh,
-                Shape::Deformable(rest) => scene.add_mesh(deform(rest, &deformation, mobility)?),
+                Shape::Deformable(rest) => {
+                    let mesh = scene.add_mesh(deform(rest, &deformation, mobility)?);
+                    deformed.push((mesh, rest.clone()));
+                    mesh
+                }
             };
-            let instance = |&copy| Instance {
-                mobility,
-                casts: flags.casts.unwrap_or(*casts),
-                receives: flags.receives.unwrap_or(true),
-                ..Instance::new(mesh, *material, transform * copy)
-            };
-            let instances = binding.copies.iter().map(|copy| scene.add_instance(instance(copy)));
-            Ok(Part { shape: shape.clone(), mesh, instances: instances.collect::<Result<_>>()? })
-        };
-        let parts = primitives.iter().map(add_part).collect::<Result<_>>()?;
-        Ok(Self { binding, parts, mobility, deformation: Some(deformation) })
+            for &copy in copies {
+                let instance = Instance {
+                    mobility,
+                    casts: flags.casts.unwrap_or(*casts),
+                    receives: flags.receives.unwrap_or(true),
+                    ..Instance::new(mesh, *material, transform * copy)
+                };
+                instances.push((scene.add_instance(instance)?, copy));
+            }
+        }
+        Ok(Self { binding, instances, deformed, mobility, deformation: Some(deformation) })
     }
 
     pub fn node(&self) -> usize {
@@ -105,7 +105,7 @@ impl Drawable {
     }
 
     pub fn instances(&self) -> impl Iterator<Item = InstanceId> {
-        self.parts.iter().flat_map(|part| part.instances.iter().copied())
+        self.instances.iter().map(|&(id, _)| id)
     }
 
     pub fn is_entity(&self) -> bool {
@@ -128,17 +128,13 @@ impl Drawable {
     pub fn update(&mut self, hierarchy: &Hierarchy, origin: DVec3, scene: &mut Scene) -> Result<()> {
         let (mut transform, deformation) = self.binding.pose(hierarchy);
         transform.translation += origin;
-        let reshaped = self.deformation.as_ref() != Some(&deformation);
-        for part in &self.parts {
-            if reshaped && let Shape::Deformable(rest) = &part.shape {
-                scene.replace_mesh(part.mesh, deform(rest, &deformation, self.mobility)?)?;
+        if !self.deformed.is_empty() && self.deformation.as_ref() != Some(&deformation) {
+            for (mesh, rest) in &self.deformed {
+                scene.replace_mesh(*mesh, deform(rest, &deformation, self.mobility)?)?;
             }
-            for (&id, &copy) in part.instances.iter().zip(&self.binding.copies) {
-                scene.set_transform(id, transform * copy)?;
-            }
+            self.deformation = Some(deformation);
         }
-        self.deformation = Some(deformation);
-        Ok(())
+        self.instances.iter().try_for_each(|&(id, copy)| scene.set_transform(id, transform * copy))
     }
 }
 

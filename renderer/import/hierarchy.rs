@@ -65,13 +65,14 @@ pub(super) struct Node {
     pub moves: bool,
     /// Its own, or an ancestor's.
     pub shadows: ShadowFlags,
-    rest: Pose,
     parent: Option<usize>,
 }
 
 /// The nodes, by their indices in the file.
 pub(super) struct Hierarchy {
     nodes: Vec<Node>,
+    /// Their poses at rest, apart from what playing reads.
+    rest: Vec<Pose>,
     /// Every node, parents first.
     order: Vec<usize>,
     /// Those that move, parents first.
@@ -88,9 +89,9 @@ impl Hierarchy {
                 let own = document.warnings.tolerate(format_args!("the transform of node {index}"), rest)?;
                 rest = Ok(own.unwrap_or(Pose::NOWHERE));
             }
-            let (rest, shadows) = (rest?, ShadowFlags::of_node(document, index));
+            let (pose, shadows) = (rest?, ShadowFlags::of_node(document, index));
             let (world, shown) = (DAffine3::IDENTITY, scene.is_none());
-            Ok(Node { pose: rest.clone(), world, shown, moves: false, shadows, rest, parent: None })
+            Ok(Node { pose, world, shown, moves: false, shadows, parent: None })
         })?;
         for &root in scene.iter().flat_map(|scene| &scene.nodes) {
             document.get(root)?;
@@ -114,15 +115,16 @@ impl Hierarchy {
                 order.push(child);
             }
         }
-        let mut hierarchy = Self { nodes, order, moving: Vec::new() };
+        let rest = nodes.iter().map(|node| node.pose.clone()).collect();
+        let mut hierarchy = Self { nodes, rest, order, moving: Vec::new() };
         hierarchy.reset([]);
         Ok(hierarchy)
     }
 
     /// Puts every node at rest, and notes which will be animated from now on.
     pub fn reset(&mut self, animated: impl IntoIterator<Item = usize>) {
-        for node in &mut self.nodes {
-            (node.pose, node.moves) = (node.rest.clone(), false);
+        for (node, rest) in self.nodes.iter_mut().zip(&self.rest) {
+            (node.pose, node.moves) = (rest.clone(), false);
         }
         animated.into_iter().for_each(|node| self.nodes[node].moves = true);
         self.moving.clear();

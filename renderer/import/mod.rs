@@ -16,6 +16,7 @@
 mod accessor;
 mod animation;
 mod budget;
+mod channel;
 mod deform;
 mod document;
 mod draco;
@@ -36,6 +37,7 @@ mod shell;
 mod sky;
 mod text;
 mod texture;
+mod timeline;
 mod transaction;
 mod viewpoint;
 mod warnings;

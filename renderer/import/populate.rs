@@ -119,8 +119,8 @@ impl Library<'_> {
                 document.memory.spend(rest.cost(), 1)?;
             }
         }
-        let binding = Binding { node, skin, default_weights, copies };
-        Ok(Drawable::add(binding, &primitives, hierarchy, &mut self.scene)?)
+        let binding = Binding { node, skin, default_weights };
+        Ok(Drawable::add(binding, &primitives, &copies, hierarchy, &mut self.scene)?)
     }
 
     fn skin(&self, index: Index<json::Skin>) -> Result<Arc<Skin>> {

@@ -40,6 +40,37 @@ fn rotations_turn_evenly_the_short_way() {
 }
 
 #[test]
+fn channels_that_share_their_times_keep_their_own_values_and_curves() {
+    let mut file = File::triangle();
+    file.json["nodes"] = json!([{"mesh": 0}, {"mesh": 0}, {"mesh": 0}]);
+    let (short, long) = (file.floats(&[[0.0], [2.0]]), file.floats(&[[0.0], [4.0]]));
+    let slide = file.floats(&[[2.0, 0.0, 0.0], [6.0, 0.0, 0.0]]);
+    let turn = file.floats(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 0.0]]);
+    let tracks = [
+        (1, "translation", "LINEAR", long, slide),
+        (2, "scale", "LINEAR", long, slide),
+        (0, "rotation", "LINEAR", short, turn),
+        (2, "translation", "LINEAR", short, slide),
+        (0, "translation", "LINEAR", short, slide),
+        // It overrides the first.
+        (1, "translation", "STEP", short, slide),
+    ];
+    let (channels, samplers): (Vec<_>, Vec<_>) = (tracks.into_iter().enumerate())
+        .map(|(sampler, (node, path, interpolation, input, output))| {
+            (
+                json!({"sampler": sampler, "target": {"node": node, "path": path}}),
+                json!({"input": input, "output": output, "interpolation": interpolation}),
+            )
+        })
+        .unzip();
+    file.push("animations", json!({"channels": channels, "samplers": samplers}));
+
+    let instances = file.load().at(1.0).instances();
+    let tips: Vec<_> = instances.iter().map(|it| it.transform.transform_point3(DVec3::X)).collect();
+    assert_near(&tips, &[[4.0, 1.0, 0.0], [3.0, 0.0, 0.0], [7.0, 0.0, 0.0]]);
+}
+
+#[test]
 fn a_clip_holds_before_its_first_key_and_loops_after_its_last() {
     let mut loaded = slider("LINEAR", &[1.0, 2.0], &[10.0, 20.0]);
     assert_eq!(
