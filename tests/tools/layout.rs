@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use petgraph::{algo::kosaraju_scc, graphmap::DiGraphMap};
 
-use sources::{Crate, Reference};
+use sources::Crate;
 
 const LIBRARY: &str = "renderer/lib.rs";
 
@@ -53,10 +53,9 @@ fn the_library_imports_only_downward() {
     let height = |layer: &str| LAYERS.iter().position(|&known| known == layer);
     let unplaced = library.layers().filter(|layer| height(layer).is_none());
     let upward = library.references().filter(|name| name.is_import).filter_map(|name| {
-        let Reference { from, to, path, .. } = name;
-        let (own, other) = (from.layer()?, to?.layer()?);
-        (height(own)? < height(other)?)
-            .then(|| format!("{} imports {path} from {other}, above it", from.file))
+        let (from, to) = (name.from, name.to?);
+        let is_upward = height(from.layer()?)? < height(to.layer()?)?;
+        is_upward.then(|| format!("{} imports {}, which is above it", from.file, to.file))
     });
     assert_none(unplaced.map(|layer| format!("`{layer}` has no place in LAYERS")).chain(upward));
 }
