@@ -24,28 +24,33 @@ pub mod graph;
 pub mod host;
 #[cfg(feature = "import")]
 pub mod import;
-mod mirror;
+mod interop;
+#[cfg(test)]
+mod layout_tests;
 mod passes;
 mod renderer;
+mod resident;
 mod scene;
+mod shaders;
 mod shadows;
-mod view;
+mod visibility;
 
 pub use {ash, glam, gpu_allocator};
 
 pub use error::{Error, Result};
-pub use frame::{Drawn, Frame, ShadowBindings};
+pub use frame::{Drawn, Frame};
 pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection, Rect};
 pub use gpu::{Gpu, GpuDesc, Requirements};
-pub use passes::{Display, DrawCounts, fog::Fog, mask::HostDepth};
+pub use interop::{CasterBatch, HostDepth, ShadowBindings};
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
-    Scene, Sun, Texture, TextureId, TextureSlot, Topology, Wrap,
+    AlphaMode, ColorSpace, Fog, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
+    Scene, Sun, Texture, TextureId, TextureSlot, Topology, View, Wrap,
 };
+pub use shaders::Display;
 pub use shadows::cascade::{self, Filter, Preset, ShadowSettings};
-pub use shadows::{CascadeStats, CasterBatch, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
-pub use view::View;
+pub use shadows::{CascadeStats, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
+pub use visibility::{DrawCounts, FrameCounts};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/integration.md")]

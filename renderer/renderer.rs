@@ -5,8 +5,9 @@ use crate::{
     frame::Frame,
     gpu::Gpu,
     graph::{Executor, Graph, PassTime},
-    passes::upload::{Assets, Resident},
+    resident::Resident,
     scene::Scene,
+    visibility::{Counters, FrameCounts, Pyramids},
 };
 
 /// Records frames on a borrowed device. It never submits or waits.
@@ -16,6 +17,8 @@ use crate::{
 pub struct Renderer {
     executor: Executor,
     resident: Resident,
+    counters: Counters,
+    pyramids: Pyramids,
     no_scene: Scene,
 }
 
@@ -23,7 +26,13 @@ impl Renderer {
     /// A renderer with nothing uploaded.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let executor = Executor::new(gpu);
-        Ok(Self { resident: Resident::new(&executor)?, executor, no_scene: Scene::new() })
+        Ok(Self {
+            resident: Resident::new(&executor)?,
+            executor,
+            counters: Counters::default(),
+            pyramids: Pyramids::default(),
+            no_scene: Scene::new(),
+        })
     }
 
     /// The device.
@@ -43,11 +52,10 @@ impl Renderer {
         // SAFETY: as the caller vouches.
         unsafe { self.executor.begin() }?;
         self.resident.update(scene, &mut self.executor, &mut graph)?;
-        Ok(Frame::new(
-            &mut self.executor,
-            graph,
-            Assets { scene: scene.unwrap_or(&self.no_scene), resident: &self.resident },
-        ))
+        let Self { executor, resident, counters, pyramids, no_scene } = self;
+        counters.begin(scene.is_some(), executor, &mut graph);
+        pyramids.begin_frame(executor.frame());
+        Ok(Frame { graph, executor, scene: scene.unwrap_or(no_scene), resident, counters, pyramids })
     }
 
     /// Says that the commands of the frame last recorded were submitted, to the same queue as all the others.
@@ -71,11 +79,34 @@ impl Renderer {
         self.executor.timer.latest.as_ref().map(|(frame, times)| (*frame, &times[..]))
     }
 
-    /// Says that every submitted frame has finished, so that the last one's times can be read at once.
+    /// Has the device count what it draws of the scene, or not.
+    pub fn set_counting(&mut self, enabled: bool) {
+        self.counters.enabled = enabled;
+    }
+
+    /// The number of the newest counted frame that is known to have finished, and what survived its culling.
+    pub fn draw_counts(&self) -> Option<(u64, FrameCounts)> {
+        self.counters.latest
+    }
+
+    /// Sets how many bytes of vertices and texels a frame uploads before they are needed: 16 MiB at first. What a view
+    /// or a shadow may draw is uploaded whatever the budget, so no picture lacks anything.
+    pub fn set_upload_budget(&mut self, bytes: u64) {
+        self.resident.budget = bytes;
+    }
+
+    /// The bytes of the last frame's scene that were still waiting after it. To stream with no hitch, add meshes and
+    /// textures, and place them once this is zero.
+    pub fn waiting_upload_bytes(&self) -> u64 {
+        self.resident.waiting_bytes()
+    }
+
+    /// Says that every submitted frame has finished, so that the last one's times and counts can be read at once.
     ///
     /// # Safety
     /// They have.
     pub unsafe fn all_finished(&mut self) -> Result<()> {
+        self.counters.collect(u64::MAX);
         self.executor.timer.collect(u64::MAX)
     }
 }

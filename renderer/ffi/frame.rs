@@ -17,10 +17,9 @@ use super::{
 };
 use crate::{
     error::{Result, require},
-    frame::ShadowBindings,
     graph::{ExternalImage, ImageHandle, Load},
-    passes::mask::HostDepth,
-    shadows::{CasterBatch, CasterKind, cascade::PlanInput},
+    interop::{CasterBatch, HostDepth, ShadowBindings},
+    shadows::{CasterKind, cascade::PlanInput},
 };
 
 /// Names an image in the frame that imported it; 0 is none.

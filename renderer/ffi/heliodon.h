@@ -138,6 +138,10 @@ typedef struct {
     bool contact_shadows;
     // Other cameras, such as a probe's, will read this view's shadows.
     bool has_secondary_views;
+    // This view reads shadows that were cast for another, as a probe's face does.
+    bool secondary;
+    // Draw every mesh exactly, with no level of detail.
+    bool full_detail;
 } HeliodonView;
 
 // Names the shadows that a frame cast, within that frame; 0 is none.
@@ -787,6 +791,13 @@ HeliodonResult heliodon_frame_record(HeliodonRenderer *renderer, VkCommandBuffer
 
 // Says that the commands last recorded were submitted, to the same queue as all the others.
 HeliodonResult heliodon_frame_submitted(HeliodonRenderer *renderer);
+
+// Between frames, sets how many bytes of vertices and texels a frame uploads before they are needed: 16 MiB at first.
+// What a view or a shadow may draw is uploaded whatever the budget.
+HeliodonResult heliodon_renderer_set_upload_budget(HeliodonRenderer *renderer, uint64_t bytes);
+
+// Between frames, gives the bytes of the last frame's scene that have yet to be uploaded.
+HeliodonResult heliodon_renderer_waiting_upload_bytes(HeliodonRenderer *renderer, uint64_t *bytes);
 
 // Abandons a frame, open or recorded, whose commands will never be submitted. All that it would have uploaded or
 // cached is done again by the next.

@@ -11,7 +11,7 @@ use slotmap::{DefaultKey, SlotMap};
 
 use super::{
     HeliodonDevice, HeliodonLog, HeliodonResult, HeliodonScene,
-    boundary::{Guard, Object, call, create, destroy, id, key, tagged},
+    boundary::{Guard, Object, call, call_for, create, destroy, id, key, tagged},
 };
 use crate::{
     error::{Error, Result, require},
@@ -78,6 +78,12 @@ impl HeliodonRenderer {
         &mut self,
     ) -> Result<(&mut Frame<'static>, &mut Ids<ImageHandle>, &mut Ids<ShadowMap>)> {
         Ok((&mut self.open.as_mut().ok_or_else(no_frame)?.frame, &mut self.images, &mut self.maps))
+    }
+
+    fn between_frames(&mut self) -> Result<&mut Renderer> {
+        require!(self.open.is_none(), "call", "a frame is open: record or drop it first");
+        // SAFETY: no frame borrows it.
+        Ok(unsafe { self.renderer.as_mut() })
     }
 }
 
@@ -166,6 +172,25 @@ pub extern "C" fn heliodon_frame_submitted(renderer: Option<&mut HeliodonRendere
         it.unsubmitted = false;
         Ok(())
     })
+}
+
+/// Between frames, sets how many bytes of vertices and texels a frame uploads before they are needed: 16 MiB at first.
+/// What a view or a shadow may draw is uploaded whatever the budget.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_renderer_set_upload_budget(
+    renderer: Option<&mut HeliodonRenderer>,
+    bytes: u64,
+) -> HeliodonResult {
+    call(renderer, |it| it.between_frames().map(|renderer| renderer.set_upload_budget(bytes)))
+}
+
+/// Between frames, gives the bytes of the last frame's scene that have yet to be uploaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_renderer_waiting_upload_bytes(
+    renderer: Option<&mut HeliodonRenderer>,
+    bytes: Option<&mut mem::MaybeUninit<u64>>,
+) -> HeliodonResult {
+    call_for(renderer, bytes, |it| Ok(it.between_frames()?.waiting_upload_bytes()))
 }
 
 /// Abandons a frame, open or recorded, whose commands will never be submitted. All that it would have uploaded or

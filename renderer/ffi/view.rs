@@ -6,9 +6,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    passes::{Display, fog::Fog},
-    scene::Sun,
-    view::View,
+    scene::{Fog, Sun, View},
+    shaders::Display,
 };
 
 /// The lit scene, or a debug display.
@@ -25,8 +24,6 @@ pub const HELIODON_DISPLAY_TILES: HeliodonDisplay = 3;
 pub const HELIODON_DISPLAY_TEXELS: HeliodonDisplay = 4;
 /// The shadow maps themselves.
 pub const HELIODON_DISPLAY_MAPS: HeliodonDisplay = 5;
-const DISPLAYS: [Display; 6] =
-    [Display::Lit, Display::Shadow, Display::Cascades, Display::Tiles, Display::Texels, Display::Maps];
 
 /// One picture of a scene. The fields after `sun_color` may be left zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +59,10 @@ pub struct HeliodonView {
     pub contact_shadows: bool,
     /// Other cameras, such as a probe's, will read this view's shadows.
     pub has_secondary_views: bool,
+    /// This view reads shadows that were cast for another, as a probe's face does.
+    pub secondary: bool,
+    /// Draw every mesh exactly, with no level of detail.
+    pub full_detail: bool,
 }
 
 pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
@@ -72,15 +73,18 @@ pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
     };
     let sun = Sun { direction: view.to_sun.into(), color: view.sun_color.into(), sets: !view.studio_light };
     let fog = Fog { bounds: (&view.fog_bounds).into(), density: view.fog_density };
+    let plain = View::new(view.camera.read()?, sun);
     Ok(View {
         up: view.up.or_y_up(),
-        display: choose(&DISPLAYS, view.display, "display")?,
+        display: choose(&Display::ALL, view.display, "display")?,
         tone_map: !view.linear_hdr,
         samples: view.samples.max(1),
         contact_shadows: view.contact_shadows,
         fog: (fog.density != 0.0).then_some(fog),
         has_secondary_views: view.has_secondary_views,
         also_needed: boxes.iter().map(Into::into).collect(),
-        ..View::new(view.camera.read()?, sun)
+        secondary: view.secondary,
+        detail_tolerance: if view.full_detail { 0.0 } else { plain.detail_tolerance },
+        ..plain
     })
 }

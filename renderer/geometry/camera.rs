@@ -204,12 +204,12 @@ impl Camera {
 
     /// The same view of `scene`, with an orthographic eye slid up to it and the depth range drawn tight, so that
     /// precision doesn't depend on how far back the camera stands.
-    pub(crate) fn tightened(mut self, scene: &Aabb) -> Self {
+    pub(crate) fn tightened(mut self, scene: impl FnOnce() -> Aabb) -> Self {
         if self.lens.projection == Projection::Perspective {
             return self;
         }
         let Lens { near, far, top_left, bottom_right, .. } = self.lens;
-        let (from, to) = self.visible_part(scene).span(&self.beyond(0.0)).unwrap_or((near, near));
+        let (from, to) = self.visible_part(&scene()).span(&self.beyond(0.0)).unwrap_or((near, near));
         let pad = 0.01 * top_left.distance(bottom_right);
         (self.lens.near, self.lens.far) = ((near - from).max(-pad), far.min(to + pad) - from);
         self.translated(self.forward() * from)

@@ -2,6 +2,7 @@
 
 mod aabb;
 mod camera;
+mod clip;
 mod convex;
 #[cfg(any(feature = "check", feature = "import"))]
 mod ray;
@@ -9,6 +10,7 @@ mod rect;
 
 pub use aabb::Aabb;
 pub use camera::{Camera, ClipConventions, Lens, Projection};
+pub(crate) use clip::ndc_from_pixel;
 pub(crate) use convex::{Convex, Plane};
 #[cfg(any(feature = "check", feature = "import"))]
 pub(crate) use ray::Ray;

@@ -11,6 +11,7 @@ pub struct Buffer {
     buffer: Owned<vk::Buffer>,
     memory: Memory,
     size: u64,
+    usage: vk::BufferUsageFlags,
 }
 
 /// Part of a buffer.
@@ -22,6 +23,13 @@ pub struct BufferSlice {
     pub offset: u64,
     /// In bytes.
     pub size: u64,
+}
+
+impl BufferSlice {
+    /// `size` bytes of it, from `offset` on.
+    pub fn part(self, offset: u64, size: u64) -> Self {
+        Self { offset: self.offset + offset, size, ..self }
+    }
 }
 
 impl Buffer {
@@ -43,12 +51,20 @@ impl Buffer {
                 memory.allocation.memory(),
                 memory.allocation.offset(),
             )?;
-            Ok(Self { buffer, memory, size })
+            Ok(Self { buffer, memory, size, usage })
         }
     }
 
     pub(crate) fn whole(&self) -> BufferSlice {
         BufferSlice { buffer: self.buffer.raw, offset: 0, size: self.size }
+    }
+
+    pub(crate) fn usage(&self) -> vk::BufferUsageFlags {
+        self.usage
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.buffer.gpu
     }
 
     /// The contents, which are coherent; empty unless the host can see them.

@@ -1,15 +1,14 @@
 //! Descriptor sets that last one frame, and the samplers that they name.
 
-use std::collections::HashMap;
-
 use ash::vk;
+use rustc_hash::FxHashMap;
 
 use super::{BufferSlice, Gpu, Owned};
-use crate::error::Result;
+use crate::error::{Result, require};
 
 const SETS_PER_POOL: u32 = 256;
-/// No set that Heliodon binds has more descriptors of one kind.
-const DESCRIPTORS_PER_SET: u32 = 8;
+/// The most bindings in one set.
+const DESCRIPTORS_PER_SET: usize = 16;
 
 /// How a texture is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +28,8 @@ impl Sampler {
         minify: vk::Filter::NEAREST,
         wrap: [vk::SamplerAddressMode::REPEAT; 2],
     };
+    /// Unfiltered, and clamped.
+    pub const CLAMPED: Self = Self { wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2], ..Self::NEAREST };
     /// Filtered, and clamped.
     pub const LINEAR: Self = Self {
         magnify: vk::Filter::LINEAR,
@@ -65,8 +66,10 @@ pub enum BindingKind {
     Uniform,
     /// An image with a sampler.
     Sampled,
-    /// An image that a compute shader writes.
+    /// An image that shaders load from or store to.
     Storage,
+    /// A storage buffer.
+    Buffer,
 }
 
 impl BindingKind {
@@ -75,6 +78,7 @@ impl BindingKind {
             Self::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
             Self::Sampled => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
             Self::Storage => vk::DescriptorType::STORAGE_IMAGE,
+            Self::Buffer => vk::DescriptorType::STORAGE_BUFFER,
         }
     }
 }
@@ -86,13 +90,15 @@ pub enum Binding {
     Uniform(BufferSlice),
     /// An image with a sampler.
     Sampled(vk::ImageView, Sampler),
-    /// An image that a compute shader writes.
+    /// An image that shaders load from or store to.
     Storage(vk::ImageView),
+    /// A storage buffer.
+    Buffer(BufferSlice),
 }
 
 pub(crate) struct Descriptors {
     gpu: Gpu,
-    samplers: HashMap<Sampler, Owned<vk::Sampler>>,
+    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
     /// For each frame in flight.
     pools: Vec<Vec<Owned<vk::DescriptorPool>>>,
     slot: usize,
@@ -102,7 +108,7 @@ pub(crate) struct Descriptors {
 impl Descriptors {
     pub fn new(gpu: &Gpu) -> Self {
         let pools = (0..gpu.frames_in_flight).map(|_| Vec::new()).collect();
-        Self { gpu: gpu.clone(), samplers: HashMap::new(), pools, slot: 0, sets_used: 0 }
+        Self { gpu: gpu.clone(), samplers: FxHashMap::default(), pools, slot: 0, sets_used: 0 }
     }
 
     /// Frees the sets of the finished frame that last used `slot`.
@@ -129,6 +135,12 @@ impl Descriptors {
         layout: vk::DescriptorSetLayout,
         bindings: &[Binding],
     ) -> Result<vk::DescriptorSet> {
+        let count = bindings.len();
+        require!(
+            count <= DESCRIPTORS_PER_SET,
+            "descriptor set",
+            "{count} bindings are over {DESCRIPTORS_PER_SET}"
+        );
         let layouts = [layout];
         let info =
             vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool()?).set_layouts(&layouts);
@@ -143,6 +155,10 @@ impl Descriptors {
                 Binding::Uniform(slice) => {
                     buffer = buffer.buffer(slice.buffer).offset(slice.offset).range(slice.size);
                     BindingKind::Uniform
+                }
+                Binding::Buffer(slice) => {
+                    buffer = buffer.buffer(slice.buffer).offset(slice.offset).range(slice.size);
+                    BindingKind::Buffer
                 }
                 Binding::Sampled(view, sampler) => {
                     let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
@@ -161,7 +177,10 @@ impl Descriptors {
                 .dst_set(set)
                 .dst_binding(index)
                 .descriptor_type(kind.descriptor_type());
-            if *kind == BindingKind::Uniform { write.buffer_info(buffer) } else { write.image_info(image) }
+            match kind {
+                BindingKind::Uniform | BindingKind::Buffer => write.buffer_info(buffer),
+                BindingKind::Sampled | BindingKind::Storage => write.image_info(image),
+            }
         });
         // SAFETY: the set is new, and the caller vouches for the bindings.
         unsafe { self.gpu.device.update_descriptor_sets(&writes.collect::<Vec<_>>(), &[]) };
@@ -172,12 +191,13 @@ impl Descriptors {
     fn pool(&mut self) -> Result<vk::DescriptorPool> {
         let (pools, index) = (&mut self.pools[self.slot], (self.sets_used / SETS_PER_POOL) as usize);
         if index == pools.len() {
-            let sizes = [BindingKind::Uniform, BindingKind::Sampled, BindingKind::Storage].map(|kind| {
-                vk::DescriptorPoolSize {
-                    ty: kind.descriptor_type(),
-                    descriptor_count: SETS_PER_POOL * DESCRIPTORS_PER_SET,
-                }
-            });
+            let sizes =
+                [BindingKind::Uniform, BindingKind::Sampled, BindingKind::Storage, BindingKind::Buffer].map(
+                    |kind| vk::DescriptorPoolSize {
+                        ty: kind.descriptor_type(),
+                        descriptor_count: SETS_PER_POOL * DESCRIPTORS_PER_SET as u32,
+                    },
+                );
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: a plain creation.
             pools.push(

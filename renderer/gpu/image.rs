@@ -1,5 +1,7 @@
 //! Two-dimensional images, with layers or mipmaps.
 
+use std::ops::Range;
+
 use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
@@ -40,18 +42,20 @@ impl ImageDesc {
         }
     }
 
-    pub(crate) fn range(&self, layers: std::ops::Range<u32>) -> vk::ImageSubresourceRange {
+    pub(crate) fn range(&self, layers: Range<u32>, levels: Range<u32>) -> vk::ImageSubresourceRange {
         vk::ImageSubresourceRange::default()
             .aspect_mask(self.aspect())
-            .level_count(self.levels)
+            .base_mip_level(levels.start)
+            .level_count(levels.end - levels.start)
             .base_array_layer(layers.start)
             .layer_count(layers.end - layers.start)
     }
 }
 
 pub(crate) struct Image {
-    pub array_view: Owned<vk::ImageView>,
-    pub layer_views: Vec<Owned<vk::ImageView>>,
+    /// Of all the layers; of each; and if there are mipmaps, of each level of each. An image that is only copied
+    /// can have none.
+    views: Vec<Owned<vk::ImageView>>,
     pub image: Owned<vk::Image>,
     memory: Memory,
     pub desc: ImageDesc,
@@ -67,8 +71,7 @@ impl Image {
             .mip_levels(desc.levels)
             .array_layers(desc.layers)
             .samples(vk::SampleCountFlags::from_raw(desc.samples))
-            // A view needs a use that views have.
-            .usage(usage | vk::ImageUsageFlags::SAMPLED);
+            .usage(usage);
         check_support(gpu, name, &info)?;
 
         // SAFETY: the device supports the image, which is new and gets memory that meets its requirements.
@@ -83,19 +86,45 @@ impl Image {
             )?;
             (image, memory)
         };
-        let view = |kind, layers, name: &str| -> Result<_> {
+        let view = |kind, layers, levels, name: &str| -> Result<_> {
             let info = vk::ImageViewCreateInfo::default()
                 .image(image.raw)
                 .view_type(kind)
                 .format(desc.format)
-                .subresource_range(desc.range(layers));
+                .subresource_range(desc.range(layers, levels));
             // SAFETY: the image is bound, and has these layers.
             Ok(gpu.own(unsafe { gpu.device.create_image_view(&info, None) }?, name))
         };
-        let array_view = view(vk::ImageViewType::TYPE_2D_ARRAY, 0..desc.layers, name)?;
-        let layer_view = |i| view(vk::ImageViewType::TYPE_2D, i..i + 1, &format!("{name}, layer {i}"));
-        let layer_views = (0..desc.layers).map(layer_view).collect::<Result<_>>()?;
-        Ok(Self { array_view, layer_views, image, memory, desc, usage })
+        let mut views = Vec::new();
+        if !(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST).contains(usage) {
+            let flat = vk::ImageViewType::TYPE_2D;
+            views.push(view(vk::ImageViewType::TYPE_2D_ARRAY, 0..desc.layers, 0..desc.levels, name)?);
+            for i in 0..desc.layers {
+                views.push(view(flat, i..i + 1, 0..desc.levels, &format!("{name}, layer {i}"))?);
+            }
+            for i in (0..desc.layers).filter(|_| desc.levels > 1) {
+                for level in 0..desc.levels {
+                    views.push(view(
+                        flat,
+                        i..i + 1,
+                        level..level + 1,
+                        &format!("{name}, layer {i}, level {level}"),
+                    )?);
+                }
+            }
+        }
+        Ok(Self { views, image, memory, desc, usage })
+    }
+
+    pub fn array_view(&self) -> vk::ImageView {
+        self.views.first().map_or(vk::ImageView::null(), |view| view.raw)
+    }
+
+    /// A 2D view of a layer: of one level, or of them all.
+    pub fn view(&self, layer: u32, level: Option<u32>) -> vk::ImageView {
+        let ImageDesc { layers, levels, .. } = self.desc;
+        let index = level.filter(|_| levels > 1).map_or(layer, |level| layers + layer * levels + level);
+        self.views.get(1 + index as usize).map_or(vk::ImageView::null(), |view| view.raw)
     }
 
     /// The allocator's figure.

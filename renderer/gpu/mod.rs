@@ -14,6 +14,6 @@ pub(crate) use device::Owned;
 pub use device::{Gpu, GpuDesc, Requirements};
 pub(crate) use image::Image;
 pub use image::ImageDesc;
-pub(crate) use pipeline::{Attachments, Pipeline, Pipelines};
+pub(crate) use pipeline::{Attachments, MAX_COLORS, Pipeline, Pipelines, STAGES};
 pub use pipeline::{Blend, Depth, PipelineDesc, Shader, VertexLayout};
-pub(crate) use ring::UploadRing;
+pub(crate) use ring::{Place, UploadRing};

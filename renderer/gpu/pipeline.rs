@@ -1,19 +1,28 @@
 //! Pipelines, made from plain descriptions on first use.
 
-use std::{
-    collections::HashMap,
-    hash::{Hash, Hasher},
-};
+use std::hash::{Hash, Hasher};
 
 use ash::vk;
+use rustc_hash::FxHashMap;
 
 use super::{BindingKind, Gpu, Owned};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 
-/// A compiled shader stage, whose entry point is `main`. Shaders with one name must be the same shader.
+/// The most colour attachments in a pass.
+pub(crate) const MAX_COLORS: usize = 8;
+/// The most bytes of push constants that every device takes.
+const MAX_PUSH_CONSTANTS: u32 = 128;
+/// The stages that can read each binding and push constant.
+pub(crate) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
+);
+
+/// A compiled shader stage, whose entry point is `main`. Shaders are the same if their code is.
 #[derive(Clone, Copy, Debug)]
 pub struct Shader {
-    /// Names it in tools, and in the pipeline cache.
+    /// Names it in tools.
     pub name: &'static str,
     /// Its SPIR-V.
     pub spirv: &'static [u8],
@@ -21,7 +30,7 @@ pub struct Shader {
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        std::ptr::eq(self.spirv, other.spirv) || self.spirv == other.spirv
     }
 }
 
@@ -29,7 +38,7 @@ impl Eq for Shader {}
 
 impl Hash for Shader {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
+        self.spirv.len().hash(state);
     }
 }
 
@@ -83,6 +92,8 @@ pub struct PipelineDesc {
     pub constants: [u32; 8],
     /// The bindings of each descriptor set, numbered from 0.
     pub sets: &'static [&'static [BindingKind]],
+    /// How many bytes of push constants its shaders read: a multiple of 4, up to 128.
+    pub push_constants: u32,
     /// The vertex buffers.
     pub buffers: &'static [VertexLayout],
     /// The primitives.
@@ -91,7 +102,7 @@ pub struct PipelineDesc {
     pub depth: Depth,
     /// Clamp depth instead of clipping by it.
     pub depth_clamp: bool,
-    /// For the colour attachment.
+    /// For every colour attachment.
     pub blend: Blend,
 }
 
@@ -108,6 +119,7 @@ impl PipelineDesc {
             compute: false,
             constants: [0; 8],
             sets,
+            push_constants: 0,
             buffers: &[],
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
             depth: Depth::Off,
@@ -115,12 +127,17 @@ impl PipelineDesc {
             blend: Blend::Replace,
         }
     }
+
+    /// A compute pipeline.
+    pub const fn compute(shader: Shader, sets: &'static [&'static [BindingKind]]) -> Self {
+        Self { compute: true, ..Self::new(shader, None, sets) }
+    }
 }
 
 /// What a pass draws to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Attachments {
-    pub color: Option<vk::Format>,
+    pub colors: [Option<vk::Format>; MAX_COLORS],
     pub depth: Option<vk::Format>,
     pub samples: u32,
 }
@@ -135,20 +152,18 @@ pub(crate) struct Pipeline {
 
 pub(crate) struct Pipelines {
     gpu: Gpu,
-    pipelines: HashMap<(PipelineDesc, Attachments), (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>)>,
-    set_layouts: HashMap<&'static [BindingKind], Owned<vk::DescriptorSetLayout>>,
+    pipelines: FxHashMap<(PipelineDesc, Attachments), (Owned<vk::Pipeline>, Owned<vk::PipelineLayout>)>,
+    set_layouts: FxHashMap<&'static [BindingKind], Owned<vk::DescriptorSetLayout>>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), pipelines: HashMap::new(), set_layouts: HashMap::new() }
+        Self { gpu: gpu.clone(), pipelines: FxHashMap::default(), set_layouts: FxHashMap::default() }
     }
 
     pub fn set_layout(&mut self, kinds: &'static [BindingKind]) -> Result<vk::DescriptorSetLayout> {
         if !self.set_layouts.contains_key(kinds) {
-            let stages =
-                vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
-            let binding = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
+            let binding = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(STAGES);
             let bindings: Vec<_> = kinds
                 .iter()
                 .zip(0..)
@@ -175,7 +190,17 @@ impl Pipelines {
                 desc.constants
             );
             let sets = desc.sets.iter().map(|kinds| self.set_layout(kinds)).collect::<Result<Vec<_>>>()?;
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+            let size = desc.push_constants;
+            let fits = size <= MAX_PUSH_CONSTANTS && size.is_multiple_of(4);
+            require!(
+                fits,
+                "push constants",
+                "{size} bytes are not a multiple of 4 up to {MAX_PUSH_CONSTANTS}"
+            );
+            let range = (size > 0).then_some(vk::PushConstantRange { stage_flags: STAGES, offset: 0, size });
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&sets)
+                .push_constant_ranges(range.as_slice());
             // SAFETY: the set layouts are live, and the caller vouches for the shaders.
             unsafe {
                 let layout = self.gpu.own(self.gpu.device.create_pipeline_layout(&info, None)?, &name);
@@ -258,8 +283,9 @@ unsafe fn create(
         Depth::Test(op) => depth.depth_test_enable(true).depth_compare_op(op),
         Depth::Write(op) => depth.depth_test_enable(true).depth_compare_op(op).depth_write_enable(true),
     };
-    let blends = attachments.color.map(|_| blend_state(desc.blend));
-    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
+    let colors: Vec<_> = attachments.colors.into_iter().flatten().collect();
+    let blends = vec![blend_state(desc.blend); colors.len()];
+    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
     let dynamic = [
         vk::DynamicState::VIEWPORT,
         vk::DynamicState::SCISSOR,
@@ -268,7 +294,7 @@ unsafe fn create(
     ];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
-        .color_attachment_formats(attachments.color.as_slice())
+        .color_attachment_formats(&colors)
         .depth_attachment_format(attachments.depth.unwrap_or_default());
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(&stages)

@@ -16,14 +16,27 @@ struct Chunk {
     idle: u32,
 }
 
+/// Where a ring's memory lies.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    /// On the device, if the host can write there: for the little that shaders read again and again.
+    Device,
+    /// On the host: for what is read once, and would crowd the former out.
+    Host,
+}
+
 /// One frame in flight's bump allocator. It grows to what frames need and then allocates no more.
-#[derive(Default)]
 pub(crate) struct UploadRing {
+    place: Place,
     /// From the smallest, so that large chunks fall idle when they aren't needed.
     chunks: Vec<Chunk>,
 }
 
 impl UploadRing {
+    pub fn new(place: Place) -> Self {
+        Self { place, chunks: Vec::new() }
+    }
+
     /// Call once the GPU has finished the frame that last used it.
     pub fn reset(&mut self) {
         self.chunks.retain_mut(|chunk| {
@@ -42,10 +55,16 @@ impl UploadRing {
                 let capacity = (size + size / 4).next_multiple_of(SMALLEST_CHUNK).max(SMALLEST_CHUNK);
                 let usage = Usage::TRANSFER_SRC
                     | Usage::UNIFORM_BUFFER
+                    | Usage::STORAGE_BUFFER
                     | Usage::VERTEX_BUFFER
                     | Usage::INDEX_BUFFER
                     | Usage::INDIRECT_BUFFER;
-                let buffer = Buffer::new(gpu, "upload ring", capacity, usage, MemoryLocation::CpuToGpu)?;
+                // The allocator's name for cached host memory.
+                let (name, location) = match self.place {
+                    Place::Device => ("upload ring", MemoryLocation::CpuToGpu),
+                    Place::Host => ("staging", MemoryLocation::GpuToCpu),
+                };
+                let buffer = Buffer::new(gpu, name, capacity, usage, location)?;
                 let index = self.chunks.partition_point(|chunk| chunk.buffer.whole().size <= capacity);
                 self.chunks.insert(index, Chunk { buffer, used: 0, idle: 0 });
                 index
@@ -53,8 +72,10 @@ impl UploadRing {
         };
         let chunk = &mut self.chunks[index];
         let slice = BufferSlice { offset: chunk.used, size, ..chunk.buffer.whole() };
-        chunk.used +=
-            size.next_multiple_of(gpu.properties.limits.min_uniform_buffer_offset_alignment.max(16));
+        let limits = &gpu.properties.limits;
+        let alignment =
+            limits.min_uniform_buffer_offset_alignment.max(limits.min_storage_buffer_offset_alignment);
+        chunk.used += size.next_multiple_of(alignment.max(16));
         Ok((slice, &mut chunk.buffer.mapped()[slice.offset as usize..][..len]))
     }
 }

@@ -4,15 +4,16 @@ use std::cell::Cell;
 
 use ash::vk;
 use bytemuck::Pod;
-use glam::{UVec2, UVec3};
+use glam::UVec3;
 
 use super::{
-    Binding, BufferSlice, Executor, ImageDesc, ImageHandle, PipelineDesc, clear_value, resource::Backing,
+    executor::Executor,
+    resource::{Backing, BufferHandle, ImageHandle},
 };
 use crate::{
     error::{Error, Result},
     geometry::Rect,
-    gpu::{Attachments, Pipeline},
+    gpu::{Attachments, Binding, BufferSlice, ImageDesc, Pipeline, PipelineDesc, STAGES},
 };
 
 /// The command buffer, inside one pass.
@@ -24,7 +25,8 @@ pub struct Commands<'a> {
     pub(super) backings: &'a [Backing],
     raw: vk::CommandBuffer,
     attachments: Attachments,
-    target: Option<ImageDesc>,
+    /// The first attachment's shape, and the render area.
+    target: Option<(ImageDesc, Rect)>,
     pipeline: Option<Pipeline>,
     /// The pass has set the culling. It isn't set unasked, since in a host's own pipelines it may be static.
     culls: Cell<bool>,
@@ -38,12 +40,11 @@ pub(super) fn rect_2d(rect: &Rect) -> vk::Rect2D {
     }
 }
 
-fn offset_3d(offset: UVec2) -> vk::Offset3D {
-    vk::Offset3D { x: offset.x as i32, y: offset.y as i32, z: 0 }
-}
-
-fn extent_3d(size: UVec2) -> vk::Extent3D {
-    vk::Extent3D { width: size.x, height: size.y, depth: 1 }
+pub(super) fn clear_value(desc: &ImageDesc, value: [f32; 4]) -> vk::ClearValue {
+    match desc.aspect() {
+        vk::ImageAspectFlags::COLOR => vk::ClearValue { color: vk::ClearColorValue { float32: value } },
+        _ => vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: value[0], stencil: 0 } },
+    }
 }
 
 impl<'a> Commands<'a> {
@@ -59,7 +60,7 @@ impl<'a> Commands<'a> {
         }
     }
 
-    pub(super) fn start_pass(&mut self, attachments: Attachments, target: Option<ImageDesc>) {
+    pub(super) fn start_pass(&mut self, attachments: Attachments, target: Option<(ImageDesc, Rect)>) {
         (self.attachments, self.target, self.pipeline) = (attachments, target, None);
         self.culls.set(false);
     }
@@ -77,26 +78,34 @@ impl<'a> Commands<'a> {
     /// The image behind a handle that the pass declared.
     pub fn image(&self, image: ImageHandle) -> vk::Image {
         match &self.backings[image.index] {
-            Backing::Owned(owned) => owned.raw(),
-            Backing::External(host) => host.image,
-            Backing::Pending(_) | Backing::Buffer => vk::Image::null(),
+            Backing::Image(owned) => owned.raw(),
+            Backing::ExternalImage(host) => host.image,
+            _ => vk::Image::null(),
         }
     }
 
-    /// A 2D view of the first layer that a declared handle names.
+    /// A 2D view of the first layer that a declared handle names, with the levels that it names.
     pub fn view(&self, image: ImageHandle) -> vk::ImageView {
         match &self.backings[image.index] {
-            Backing::Owned(owned) => owned.0.image.layer_views[image.first_layer as usize].raw,
-            Backing::External(host) => host.view,
-            Backing::Pending(_) | Backing::Buffer => vk::ImageView::null(),
+            Backing::Image(owned) => owned.0.object.view(image.first_layer, image.level),
+            Backing::ExternalImage(host) => host.view,
+            _ => vk::ImageView::null(),
         }
     }
 
-    /// An array view of all the layers of a declared transient or persistent image.
+    /// An array view of all the layers and levels of a declared transient or persistent image.
     pub fn array_view(&self, image: ImageHandle) -> vk::ImageView {
         match &self.backings[image.index] {
-            Backing::Owned(owned) => owned.array_view(),
+            Backing::Image(owned) => owned.array_view(),
             _ => vk::ImageView::null(),
+        }
+    }
+
+    /// The bytes of a declared transient or persistent buffer.
+    pub fn buffer(&self, buffer: BufferHandle) -> BufferSlice {
+        match &self.backings[buffer.1] {
+            Backing::Buffer(owned, size) => owned.whole().part(0, *size),
+            _ => BufferSlice::default(),
         }
     }
 
@@ -105,10 +114,11 @@ impl<'a> Commands<'a> {
         self.executor.upload(data)
     }
 
-    /// Limits drawing to the part of `rect` that lies on the attachments.
+    /// Limits drawing to the part of `rect` that lies in the render area.
     pub fn scissor(&self, rect: &Rect) {
-        let size = self.target.map_or(UVec2::ZERO, |target| target.size);
-        let rect = Rect { min: rect.min.min(rect.max).min(size), max: rect.max.min(size) };
+        let area = self.target.map_or(Rect::default(), |(_, area)| area);
+        let [min, max] = [rect.min.min(rect.max), rect.max].map(|corner| corner.clamp(area.min, area.max));
+        let rect = Rect { min, max };
         // SAFETY: the buffer is recording.
         unsafe { self.device().cmd_set_scissor(self.raw, 0, &[rect_2d(&rect)]) };
     }
@@ -166,6 +176,26 @@ impl<'a> Commands<'a> {
         Ok(())
     }
 
+    /// Sets the bound pipeline's push constants.
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn push<T: Pod>(&self, constants: &T) -> Result<()> {
+        let pipeline =
+            self.pipeline.ok_or_else(|| Error::Graph("no pipeline is bound to push constants to".into()))?;
+        // SAFETY: as the caller vouches.
+        unsafe {
+            self.device().cmd_push_constants(
+                self.raw,
+                pipeline.layout,
+                STAGES,
+                0,
+                bytemuck::bytes_of(constants),
+            )
+        };
+        Ok(())
+    }
+
     /// Draws one triangle over the whole target with `desc`, whose set 0 gets `bindings`.
     ///
     /// # Safety
@@ -194,40 +224,60 @@ impl<'a> Commands<'a> {
         unsafe {
             self.pipeline(desc)?;
             self.bind(0, bindings)?;
-            self.device().cmd_dispatch(self.raw, groups.x, groups.y, groups.z);
+            self.workgroups(groups);
         }
         Ok(())
     }
 
-    /// Draws `VkDrawIndexedIndirectCommand`s. `geometry` holds the 32-bit indices and is vertex buffer 0;
-    /// `instances` is vertex buffer 1.
-    pub(crate) unsafe fn draw_indirect(
-        &self,
-        geometry: vk::Buffer,
-        instances: BufferSlice,
-        draws: BufferSlice,
-    ) {
-        const STRIDE: u64 = size_of::<vk::DrawIndexedIndirectCommand>() as u64;
-        let most = u64::from(self.executor.gpu.properties.limits.max_draw_indirect_count) * STRIDE;
+    /// Runs workgroups of the compute pipeline that is bound.
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn workgroups(&self, groups: UVec3) {
+        // SAFETY: as the caller vouches.
+        unsafe { self.device().cmd_dispatch(self.raw, groups.x, groups.y, groups.z) };
+    }
+
+    /// The same for as many as a `VkDispatchIndirectCommand` says, which the pass declared as
+    /// [`Indirect`](super::Access::Indirect).
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn workgroups_indirect(&self, groups: BufferSlice) {
+        // SAFETY: as the caller vouches.
+        unsafe { self.device().cmd_dispatch_indirect(self.raw, groups.buffer, groups.offset) };
+    }
+
+    /// Binds 32-bit indices, and two vertex buffers.
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn geometry(&self, indices: BufferSlice, vertices: [BufferSlice; 2]) {
+        let (buffers, offsets) = (vertices.map(|it| it.buffer), vertices.map(|it| it.offset));
         // SAFETY: as the caller vouches.
         unsafe {
-            self.device().cmd_bind_vertex_buffers(
+            self.device().cmd_bind_vertex_buffers(self.raw, 0, &buffers, &offsets);
+            self.device().cmd_bind_index_buffer(
                 self.raw,
-                0,
-                &[geometry, instances.buffer],
-                &[0, instances.offset],
+                indices.buffer,
+                indices.offset,
+                vk::IndexType::UINT32,
             );
-            self.device().cmd_bind_index_buffer(self.raw, geometry, 0, vk::IndexType::UINT32);
-            for start in (0..draws.size).step_by(most as usize) {
-                let count = (draws.size - start).min(most) / STRIDE;
-                self.device().cmd_draw_indexed_indirect(
-                    self.raw,
-                    draws.buffer,
-                    draws.offset + start,
-                    count as u32,
-                    STRIDE as u32,
-                );
-            }
+        }
+    }
+
+    /// Draws the `VkDrawIndexedIndirectCommand`s that lie `stride` bytes apart in `draws`, which the pass declared as
+    /// [`Indirect`](super::Access::Indirect).
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn draw_indirect(&self, draws: BufferSlice, stride: u32) {
+        let most = self.executor.gpu.properties.limits.max_draw_indirect_count;
+        let (step, count) = (u64::from(stride), (draws.size / u64::from(stride)) as u32);
+        for first in (0..count).step_by(most as usize) {
+            let (offset, count) = (draws.offset + u64::from(first) * step, most.min(count - first));
+            // SAFETY: as the caller vouches.
+            unsafe { self.device().cmd_draw_indexed_indirect(self.raw, draws.buffer, offset, count, stride) };
         }
     }
 
@@ -235,115 +285,12 @@ impl<'a> Commands<'a> {
     pub(crate) unsafe fn clear_rects(&self, rects: impl Iterator<Item = Rect>, value: [f32; 4]) {
         let rects: Vec<_> =
             rects.map(|rect| vk::ClearRect::default().rect(rect_2d(&rect)).layer_count(1)).collect();
-        if let Some(target) = self.target.filter(|_| !rects.is_empty()) {
+        if let Some((target, _)) = self.target.filter(|_| !rects.is_empty()) {
             let clear = vk::ClearAttachment::default()
                 .aspect_mask(target.aspect())
                 .clear_value(clear_value(&target, value));
             // SAFETY: as the caller vouches.
             unsafe { self.device().cmd_clear_attachments(self.raw, &[clear], &rects) };
         }
-    }
-
-    /// Clears a copy destination.
-    pub(crate) unsafe fn clear_image(&self, image: ImageHandle, value: [f32; 4]) {
-        let (raw, layout) = (self.image(image), vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-        let (range, value) = ([image.desc.range(image.layers())], clear_value(&image.desc, value));
-        // SAFETY: as the caller vouches; `clear_value` filled the member that is read.
-        unsafe {
-            match image.desc.aspect() {
-                vk::ImageAspectFlags::COLOR => {
-                    self.device().cmd_clear_color_image(self.raw, raw, layout, &value.color, &range)
-                }
-                _ => self.device().cmd_clear_depth_stencil_image(
-                    self.raw,
-                    raw,
-                    layout,
-                    &value.depth_stencil,
-                    &range,
-                ),
-            }
-        }
-    }
-
-    fn subresource(&self, image: ImageHandle, level: u32) -> vk::ImageSubresourceLayers {
-        let layer = match &self.backings[image.index] {
-            Backing::External(host) => host.layer,
-            _ => image.first_layer,
-        };
-        vk::ImageSubresourceLayers {
-            aspect_mask: image.desc.aspect(),
-            mip_level: level,
-            base_array_layer: layer,
-            layer_count: 1,
-        }
-    }
-
-    /// Copies each rectangle of one layer to a corner in another.
-    pub(crate) unsafe fn copy_rects(
-        &self,
-        from: ImageHandle,
-        to: ImageHandle,
-        rects: impl Iterator<Item = (Rect, UVec2)>,
-    ) {
-        let copy = vk::ImageCopy::default()
-            .src_subresource(self.subresource(from, 0))
-            .dst_subresource(self.subresource(to, 0));
-        let copies: Vec<_> = rects
-            .map(|(rect, corner)| {
-                copy.src_offset(offset_3d(rect.min))
-                    .dst_offset(offset_3d(corner))
-                    .extent(extent_3d(rect.size()))
-            })
-            .collect();
-        let layouts = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-        // SAFETY: as the caller vouches.
-        unsafe {
-            self.device().cmd_copy_image(
-                self.raw,
-                self.image(from),
-                layouts.0,
-                self.image(to),
-                layouts.1,
-                &copies,
-            )
-        };
-    }
-
-    fn whole_level(&self, buffer: BufferSlice, image: ImageHandle, level: u32) -> [vk::BufferImageCopy; 1] {
-        let extent = extent_3d((image.desc.size >> level).max(UVec2::ONE));
-        [vk::BufferImageCopy::default()
-            .buffer_offset(buffer.offset)
-            .image_subresource(self.subresource(image, level))
-            .image_extent(extent)]
-    }
-
-    /// Fills a level of a layer that the pass declared as a copy destination, row after row.
-    ///
-    /// # Safety
-    /// See [`Commands`].
-    pub unsafe fn copy_to_image(&self, from: BufferSlice, to: ImageHandle, level: u32) {
-        let (layout, copy) = (vk::ImageLayout::TRANSFER_DST_OPTIMAL, self.whole_level(from, to, level));
-        // SAFETY: as the caller vouches.
-        unsafe {
-            self.device().cmd_copy_buffer_to_image(self.raw, from.buffer, self.image(to), layout, &copy)
-        };
-    }
-
-    /// Copies a layer that the pass declared as a copy source, row after row.
-    ///
-    /// # Safety
-    /// See [`Commands`].
-    pub unsafe fn copy_to_buffer(&self, from: ImageHandle, to: BufferSlice) {
-        let (layout, copy) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, self.whole_level(to, from, 0));
-        // SAFETY: as the caller vouches.
-        unsafe {
-            self.device().cmd_copy_image_to_buffer(self.raw, self.image(from), layout, to.buffer, &copy)
-        };
-    }
-
-    pub(crate) unsafe fn copy_buffer(&self, from: BufferSlice, to: BufferSlice) {
-        let copy = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: from.size };
-        // SAFETY: as the caller vouches.
-        unsafe { self.device().cmd_copy_buffer(self.raw, from.buffer, to.buffer, &[copy]) };
     }
 }

@@ -1,11 +1,8 @@
 //! A schedule as text and as Graphviz.
 
-use std::{fmt, ops::Range};
+use std::fmt;
 
-use super::{
-    Schedule,
-    compile::{Barrier, Use},
-};
+use super::compile::{Barrier, Earlier, Part, Schedule, Use};
 
 impl Schedule {
     /// The names of the passes that run, in order.
@@ -26,38 +23,37 @@ impl Schedule {
             let style = if barriers.is_some() { "solid" } else { "dashed" };
             lines.push(format!("  p{i} [label={}, style={style}];", quoted(&pass.name)));
             for used in pass.uses.iter().filter(|_| barriers.is_some()) {
-                let layers =
-                    &mut writers[used.resource][used.layers.start as usize..used.layers.end as usize];
-                let mut sources: Vec<_> = layers.iter().flatten().filter(|_| !used.discards).collect();
+                let (writers, layers) = (&mut writers[used.resource], self.resources[used.resource].layers);
+                let read = used.part.indices(layers).filter(|_| used.earlier == Earlier::Needed);
+                let mut sources: Vec<usize> = read.filter_map(|index| writers[index]).collect();
                 sources.dedup();
                 let label = quoted(&self.resources[used.resource].name);
                 lines.extend(sources.iter().map(|source| format!("  p{source} -> p{i} [label={label}];")));
                 if used.access.writes() {
-                    layers.fill(Some(i));
+                    used.part.indices(layers).for_each(|index| writers[index] = Some(i));
                 }
             }
         }
         lines.join("\n") + "\n}\n"
     }
 
-    fn layers(&self, resource: usize, layers: &Range<u32>) -> String {
-        let resource = &self.resources[resource];
-        if resource.states.len() == 1 {
-            resource.name.clone()
-        } else {
-            format!("{}[{layers:?}]", resource.name)
-        }
+    fn part(&self, resource: usize, part: &Part) -> String {
+        let (name, whole) = (&self.resources[resource].name, self.resources[resource].whole());
+        let layers = if whole.layers.len() > 1 { format!("[{:?}]", part.layers) } else { String::new() };
+        let levels =
+            if whole.levels.len() > 1 { format!(", levels {:?}", part.levels) } else { String::new() };
+        format!("{name}{layers}{levels}")
     }
 
     fn write_barriers(&self, f: &mut fmt::Formatter, barriers: &[Barrier]) -> fmt::Result {
-        barriers.iter().try_for_each(|Barrier { resource, layers, wait, then }| {
+        barriers.iter().try_for_each(|Barrier { resource, part, wait, then }| {
             let after = if wait.stages.is_empty() { "nothing".into() } else { format!("{:?}", wait.stages) };
             let from = if self.resources[*resource].is_image {
                 format!(" in {:?}", wait.layout)
             } else {
                 String::new()
             };
-            writeln!(f, "    barrier  {}{from}, after {after} -> {then:?}", self.layers(*resource, layers))
+            writeln!(f, "    barrier  {}{from}, after {after} -> {then:?}", self.part(*resource, part))
         })
     }
 }
@@ -66,12 +62,7 @@ impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "resources")?;
         for (i, resource) in self.resources.iter().enumerate() {
-            writeln!(
-                f,
-                "    {}: {:?}",
-                self.layers(i, &(0..resource.states.len() as u32)),
-                resource.lifetime
-            )?;
+            writeln!(f, "    {}: {:?}", self.part(i, &resource.whole()), resource.lifetime)?;
         }
         for (pass, barriers) in self.passes.iter().zip(&self.barriers) {
             writeln!(
@@ -82,13 +73,14 @@ impl fmt::Display for Schedule {
                 if barriers.is_some() { "" } else { " (culled)" }
             )?;
             self.write_barriers(f, barriers.as_deref().unwrap_or_default())?;
-            for Use { resource, layers, access, discards } in &pass.uses {
-                let verb = match (access.writes(), discards) {
+            for Use { resource, part, access, earlier, stored } in &pass.uses {
+                let verb = match (access.writes(), earlier) {
                     (false, _) => "reads",
-                    (true, false) => "updates",
-                    (true, true) => "writes",
+                    (true, Earlier::Needed) => "updates",
+                    (true, _) => "writes",
                 };
-                writeln!(f, "    {verb:8} {} as {access:?}", self.layers(*resource, layers))?;
+                let fate = if access.writes() && !stored { ", not stored" } else { "" };
+                writeln!(f, "    {verb:8} {} as {access:?}{fate}", self.part(*resource, part))?;
             }
         }
         writeln!(f, "end")?;

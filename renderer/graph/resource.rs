@@ -1,19 +1,15 @@
-//! The images and buffers that a graph's passes use.
+//! The names of the images and buffers that a graph's passes use.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::hash::{BuildHasher, RandomState};
 
 use ash::vk;
 use glam::UVec2;
 
-use super::compile::State;
-use crate::{
-    error::Result,
-    gpu::{Gpu, Image, ImageDesc},
+use super::{
+    compile::Part,
+    persistent::{PersistentBuffer, PersistentImage},
 };
+use crate::gpu::ImageDesc;
 
 /// Tells one graph's handles from another's. The default is random.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +27,8 @@ pub struct ImageHandle {
     pub(super) graph: GraphId,
     pub(super) index: usize,
     pub(super) first_layer: u32,
-    /// Its `layers` counts the layers that the handle names.
+    /// The one level that it names, unless it names them all.
+    pub(super) level: Option<u32>,
     pub(super) desc: ImageDesc,
 }
 
@@ -45,18 +42,35 @@ impl ImageHandle {
         }
     }
 
-    /// The shape of the layers that it names.
+    /// Just one of its mipmap levels, which passes can use apart from the others.
+    pub fn level(self, level: u32) -> Self {
+        let size = self.desc.size.map(|side| side.unbounded_shr(level).max(1));
+        Self {
+            level: Some(self.first_level().saturating_add(level)),
+            desc: ImageDesc { size, levels: 1, ..self.desc },
+            ..self
+        }
+    }
+
+    /// The shape of the layers and levels that it names.
     pub fn desc(&self) -> ImageDesc {
         self.desc
     }
 
-    pub(super) fn layers(&self) -> Range<u32> {
-        self.first_layer..self.first_layer.saturating_add(self.desc.layers)
+    pub(super) fn first_level(&self) -> u32 {
+        self.level.unwrap_or(0)
+    }
+
+    pub(super) fn part(&self) -> Part {
+        Part {
+            layers: self.first_layer..self.first_layer.saturating_add(self.desc.layers),
+            levels: self.first_level()..self.first_level().saturating_add(self.desc.levels),
+        }
     }
 }
 
-/// Names buffer memory, in one frame's graph.
-#[derive(Clone, Copy, Debug)]
+/// Names a buffer, in one frame's graph.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BufferHandle(pub(super) GraphId, pub(super) usize);
 
 /// One layer of an image that the host owns.
@@ -78,69 +92,13 @@ pub struct ExternalImage {
     pub layout_after: vk::ImageLayout,
 }
 
-/// An image whose contents, and the state of each layer, last from frame to frame. Clones share it, and the
-/// frames that use it keep it alive until they finish.
-#[derive(Clone)]
-pub struct PersistentImage(pub(super) Arc<Tracked>);
-
-pub(super) struct Tracked {
-    pub name: String,
-    pub image: Image,
-    states: Mutex<Vec<State>>,
-}
-
-impl PersistentImage {
-    /// An image that nothing has written yet. It can always be sampled, whatever `usage` says.
-    pub fn new(gpu: &Gpu, name: &str, desc: ImageDesc, usage: vk::ImageUsageFlags) -> Result<Self> {
-        let image = Image::new(gpu, name, desc, usage)?;
-        let states = Mutex::new(vec![State::default(); desc.layers as usize]);
-        Ok(Self(Arc::new(Tracked { name: name.into(), image, states })))
-    }
-
-    /// Its shape.
-    pub fn desc(&self) -> ImageDesc {
-        self.0.image.desc
-    }
-
-    /// The image.
-    pub fn raw(&self) -> vk::Image {
-        self.0.image.image.raw
-    }
-
-    /// A 2D view of its first layer.
-    pub fn view(&self) -> vk::ImageView {
-        self.0.image.layer_views[0].raw
-    }
-
-    /// An array view of all its layers.
-    pub fn array_view(&self) -> vk::ImageView {
-        self.0.image.array_view.raw
-    }
-
-    /// The memory that it takes, as the allocator counts.
-    pub fn bytes(&self) -> u64 {
-        self.0.image.bytes()
-    }
-
-    pub(crate) fn gpu(&self) -> &Gpu {
-        &self.0.image.image.gpu
-    }
-
-    /// Whether no submitted frame has written it.
-    pub fn is_new(&self) -> bool {
-        self.states().iter().all(|state| *state == State::default())
-    }
-
-    pub(super) fn states(&self) -> MutexGuard<'_, Vec<State>> {
-        self.0.states.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// What stands behind a resource of the graph.
+/// What stands behind a resource of the graph. A transient is pending until a pass that runs uses it.
 pub(super) enum Backing {
-    /// A transient that has no image yet, and gets none if no pass that runs uses it.
-    Pending(ImageDesc),
-    Owned(PersistentImage),
-    External(ExternalImage),
-    Buffer,
+    PendingImage(ImageDesc),
+    Image(PersistentImage),
+    ExternalImage(ExternalImage),
+    PendingBuffer(u64),
+    /// With how many of its bytes the graph asked for.
+    Buffer(PersistentBuffer, u64),
+    ExternalBuffers,
 }

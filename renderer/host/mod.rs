@@ -24,11 +24,10 @@ use crate::{
     frame::Frame,
     gpu::{Buffer, Gpu, Owned},
     graph::{Access, ImageDesc, PersistentImage, Schedule},
-    passes::Display,
     renderer::Renderer,
-    scene::Scene,
+    scene::{Scene, View},
+    shaders::Display,
     shadows::Shadows,
-    view::View,
 };
 
 /// How to make a [`Host`].
@@ -108,6 +107,16 @@ impl Host {
     /// See [`Renderer::set_timing`].
     pub fn set_timing(&mut self, enabled: bool) {
         self.renderer.set_timing(enabled);
+    }
+
+    /// See [`Renderer::set_counting`].
+    pub fn set_counting(&mut self, enabled: bool) {
+        self.renderer.set_counting(enabled);
+    }
+
+    /// See [`Renderer::set_upload_budget`].
+    pub fn set_upload_budget(&mut self, bytes: u64) {
+        self.renderer.set_upload_budget(bytes);
     }
 
     /// An 8-bit image to draw `display` to and [`read`](Self::read) back: linear for the shadow display,

@@ -152,7 +152,7 @@ impl Swapchain {
                     .image(image)
                     .view_type(vk::ImageViewType::TYPE_2D)
                     .format(format);
-                let info = info.subresource_range(ImageDesc::new(size, format).range(0..1));
+                let info = info.subresource_range(ImageDesc::new(size, format).range(0..1, 0..1));
                 let view = gpu.own(device.raw.create_image_view(&info, None)?, "window");
                 let (layout_before, layout_after) =
                     (vk::ImageLayout::UNDEFINED, vk::ImageLayout::PRESENT_SRC_KHR);

@@ -3,48 +3,31 @@
 use ash::vk;
 use glam::UVec2;
 
-use super::{
-    shaders,
-    variant::{MaterialVariant, ViewVariant},
-    view::ViewInputs,
-};
+use super::picture::Picture;
 use crate::{
-    geometry::{Aabb, Camera, Projection},
-    graph::{
-        Access, Binding,
+    geometry::Projection,
+    gpu::{
+        Binding,
         BindingKind::{Sampled, Storage, Uniform},
-        Graph, ImageDesc, PipelineDesc,
+        ImageDesc, PipelineDesc,
     },
+    graph::{Access, Graph},
+    scene::Fog,
+    shaders::{MaterialFlags, Variant, ViewFlags, WORKGROUP_SIDE, compiled},
     shadows::cascade::Filter,
 };
 
 /// The volume's rays are this far apart, as a share of the picture's height.
 const ROWS: u32 = 144;
 const LAYERS: u32 = 48;
-const WORKGROUP: u32 = 8;
 /// Fog this many mean free paths deep hides whatever lies behind.
 const OPAQUE_DEPTH: f64 = 5.0;
 /// Under perspective, layers start to spread out this many mean free paths in.
 const EVEN_DEPTH: f64 = 0.2;
 
-/// Even haze that fills a box, and shows shafts where shadows cross it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fog {
-    /// Where it is.
-    pub bounds: Aabb,
-    /// The share of light that it scatters in each unit of distance.
-    pub density: f64,
-}
-
 /// Fills the fog volume, and has the view's later passes read it.
-pub(crate) fn scatter(
-    graph: &mut Graph,
-    group: &'static str,
-    view: &mut ViewInputs,
-    camera: &Camera,
-    fog: &Fog,
-    size: UVec2,
-) {
+pub(crate) fn scatter(graph: &mut Graph, picture: &mut Picture, fog: &Fog) {
+    let Picture { group, camera, size, inputs: ref mut view, .. } = *picture;
     let Some((near, far)) =
         camera.visible_part(&fog.bounds).span(&camera.beyond(0.0)).filter(|(near, far)| near < far)
     else {
@@ -72,23 +55,21 @@ pub(crate) fn scatter(
         ImageDesc { layers: LAYERS, ..ImageDesc::new(size, vk::Format::R16G16B16A16_SFLOAT) },
     );
     let inputs = *view;
-    (view.fog, view.variant.foggy) = (volume, true);
+    view.fog = volume;
+    view.variant.view |= ViewFlags::FOGGY;
     graph.pass(group, "fog").sample(inputs.shadows.images()).overwrite(volume, Access::Storage).record(
         move |commands| {
             let desc = PipelineDesc {
-                compute: true,
-                constants: ViewVariant { filter: Filter::Bilinear, ..inputs.variant }
-                    .constants(MaterialVariant::default()),
-                ..PipelineDesc::new(
-                    shaders::FOG_COMP,
-                    None,
-                    &[&[Uniform, Uniform, Sampled, Sampled, Storage]],
-                )
+                constants: Variant { filter: Filter::Bilinear as u32, ..inputs.variant }
+                    .constants(MaterialFlags::empty()),
+                ..PipelineDesc::compute(compiled::FOG_COMP, &[&[Uniform, Uniform, Sampled, Sampled, Storage]])
             };
             let mut bindings = inputs.shadows.bindings(commands, inputs.uniforms)?;
             bindings.push(Binding::Storage(commands.array_view(volume)));
             // SAFETY: the bindings are the shader's, and the pass declared them.
-            unsafe { commands.dispatch(&desc, &bindings, ((size + WORKGROUP - 1) / WORKGROUP).extend(1)) }
+            unsafe {
+                commands.dispatch(&desc, &bindings, size.map(|rays| rays.div_ceil(WORKGROUP_SIDE)).extend(1))
+            }
         },
     );
 }

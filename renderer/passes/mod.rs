@@ -1,26 +1,18 @@
-//! One file for each pass, with the structs that its shaders read.
+//! The picture: one file for each pass, with the structs that its shaders read.
 
-pub(crate) mod casters;
-pub(crate) mod composite;
-mod draws;
+mod daylight;
 pub(crate) mod fog;
-mod geometry;
+pub(crate) mod forward;
+pub(crate) mod gbuffer;
 pub(crate) mod lighting;
-pub(crate) mod mask;
-mod material;
-pub(crate) mod surfaces;
-pub(crate) mod upload;
-mod variant;
-pub(crate) mod view;
+mod mirror;
+mod picture;
+mod surfaces;
+mod view;
 
-pub use draws::DrawCounts;
-pub use variant::Display;
-pub(crate) use variant::ViewVariant;
-
-mod shaders {
-    use crate::graph::Shader;
-    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-}
-
+pub(crate) use daylight::Daylight;
+pub(crate) use mirror::Mirror;
+pub(crate) use picture::{Picture, Role};
+pub(crate) use surfaces::{Phase, Surfaces};
 #[cfg(test)]
-mod layout_tests;
+pub(crate) use view::ViewUniforms;

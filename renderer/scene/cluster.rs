@@ -18,19 +18,13 @@ pub(crate) struct Cluster {
     pub indices: Range<u32>,
     pub bounds: Aabb,
     /// The box round the triangles' unit normals.
-    normals: Aabb,
+    pub normals: Aabb,
 }
 
 impl Cluster {
     /// Its part of a mesh's triangle list.
     pub fn triangles<'a>(&self, indices: &'a [u32]) -> &'a [[u32; 3]] {
         indices[self.indices.start as usize..self.indices.end as usize].as_chunks().0
-    }
-
-    /// Whether every triangle shows its back to a viewer whose direction, from any of them, lies in `toward`.
-    pub fn faces_away(&self, toward: &Aabb) -> bool {
-        let (n, t) = (&self.normals, toward);
-        (n.min * t.min).max(n.min * t.max).max(n.max * t.min).max(n.max * t.max).element_sum() < 0.0
     }
 }
 
@@ -48,8 +42,17 @@ impl Clusters {
         Self { all, groups }
     }
 
-    pub fn len(&self) -> usize {
-        self.all.len()
+    /// In the order of their indices, with no gap between them.
+    pub fn all(&self) -> &[Cluster] {
+        &self.all
+    }
+
+    /// The indices that they span.
+    pub fn indices(&self) -> Range<u32> {
+        self.all
+            .first()
+            .zip(self.all.last())
+            .map_or(0..0, |(first, last)| first.indices.start..last.indices.end)
     }
 
     pub fn bounds(&self) -> Aabb {

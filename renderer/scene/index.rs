@@ -1,14 +1,13 @@
-//! Finds static instances by where they are.
+//! Finds things by where they are.
 
 use rstar::{
     AABB, ParentNode, RStarInsertionStrategy, RTree, RTreeNode, RTreeObject, RTreeParams,
     primitives::{GeomWithData, Rectangle},
 };
 
-use super::InstanceId;
 use crate::geometry::Aabb;
 
-type Leaf = GeomWithData<Rectangle<[f64; 3]>, InstanceId>;
+type Leaf<Id> = GeomWithData<Rectangle<[f64; 3]>, Id>;
 
 /// Wide nodes make for few cache misses.
 struct Params;
@@ -20,10 +19,15 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-#[derive(Default)]
-pub(super) struct SpatialIndex(RTree<Leaf, Params>);
+pub(crate) struct SpatialIndex<Id>(RTree<Leaf<Id>, Params>);
 
-fn leaf(id: InstanceId, bounds: &Aabb) -> Leaf {
+impl<Id> Default for SpatialIndex<Id> {
+    fn default() -> Self {
+        Self(RTree::new_with_params())
+    }
+}
+
+fn leaf<Id>(id: Id, bounds: &Aabb) -> Leaf<Id> {
     Leaf::new(Rectangle::from_corners(bounds.min.into(), bounds.max.into()), id)
 }
 
@@ -31,12 +35,12 @@ fn aabb(envelope: AABB<[f64; 3]>) -> Aabb {
     Aabb { min: envelope.lower().into(), max: envelope.upper().into() }
 }
 
-impl SpatialIndex {
-    pub fn insert(&mut self, id: InstanceId, bounds: &Aabb) {
+impl<Id: Copy + PartialEq> SpatialIndex<Id> {
+    pub fn insert(&mut self, id: Id, bounds: &Aabb) {
         self.0.insert(leaf(id, bounds));
     }
 
-    pub fn remove(&mut self, id: InstanceId, bounds: &Aabb) {
+    pub fn remove(&mut self, id: Id, bounds: &Aabb) {
         self.0.remove(&leaf(id, bounds));
     }
 
@@ -45,7 +49,7 @@ impl SpatialIndex {
     }
 
     /// Visits the instances whose boxes pass `test`, which must pass any box that holds one that passes.
-    pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
+    pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(Id)) {
         search(self.0.root(), test, visit);
     }
 
@@ -54,7 +58,7 @@ impl SpatialIndex {
         &self,
         is_fine: &impl Fn(&Aabb) -> bool,
         boxes: &mut Vec<Aabb>,
-        visit: &mut impl FnMut(InstanceId),
+        visit: &mut impl FnMut(Id),
     ) {
         let mut open = vec![self.0.root()];
         while let Some(node) = open.pop() {
@@ -71,7 +75,7 @@ impl SpatialIndex {
     }
 }
 
-fn search(node: &ParentNode<Leaf>, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(InstanceId)) {
+fn search<Id: Copy>(node: &ParentNode<Leaf<Id>>, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(Id)) {
     for child in node.children().iter().filter(|child| test(&aabb(child.envelope()))) {
         match child {
             RTreeNode::Leaf(leaf) => visit(leaf.data),

@@ -2,7 +2,11 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{Material, MaterialId, Mesh, MeshId};
+use super::{
+    ids::{MaterialId, MeshId},
+    material::Material,
+    mesh::Mesh,
+};
 use crate::geometry::Aabb;
 
 /// How often an instance changes, which decides how its shadow is drawn.
@@ -74,13 +78,22 @@ impl Instance {
 
     /// Holds the instance however it sways or turns.
     pub(super) fn bounds(&self, mesh: &Mesh, material: &Material) -> Aabb {
-        let bounds = mesh.bounds().grown(material.sway.abs().max_element().into());
+        let bounds = mesh.bounds().grown(material.sway_reach().into());
         let placed = bounds.transformed(&self.transform_facing(&DMat3::IDENTITY));
         if !self.sprite || placed.is_empty() {
             return placed;
         }
         let center = self.transform.translation;
         Aabb::around(center, DVec3::splat(placed.farthest(center)))
+    }
+
+    /// The most that its transform lengthens any of the mesh's axes.
+    pub(crate) fn stretch(&self) -> f64 {
+        [0, 1, 2]
+            .map(|axis| self.transform.matrix3.col(axis).length_squared())
+            .into_iter()
+            .fold(0.0, f64::max)
+            .sqrt()
     }
 
     pub(crate) fn shows_shadows(&self) -> bool {

@@ -1,29 +1,37 @@
-//! A scene's recent changes, which any number of renderers follow at their own pace.
+//! A scene's recent changes, which any number of readers follow at their own pace.
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Averaging, MeshId, TextureId};
-use crate::geometry::Aabb;
+use super::{
+    ids::{InstanceId, MaterialId, MeshId, TextureId},
+    texture::Averaging,
+};
 
-/// A reader that falls further behind than this starts afresh.
-const CAPACITY: usize = 1 << 16;
+/// A journal keeps this many changes at least, and two for each instance. So a reader that falls further behind has
+/// no more work in looking over the whole scene than it would have had in reading on.
+const LEAST_CAPACITY: usize = 1 << 16;
 
+/// Something was added, changed or removed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change {
-    /// Added, replaced or removed.
     Mesh(MeshId),
+    Material(MaterialId),
+    Instance(InstanceId),
     /// These mipmaps came to be wanted, or their texture was removed.
     Texture(TextureId, Averaging),
-    /// A static caster came to or left this box.
-    Caster(Aabb),
 }
 
-#[derive(Default)]
-pub(crate) struct Journal {
-    /// Its address tells this scene from any other.
+pub(crate) struct Journal<T> {
+    /// Its address tells this journal from any other.
     identity: Arc<()>,
-    changes: VecDeque<Change>,
+    entries: VecDeque<T>,
     total: u64,
+}
+
+impl<T> Default for Journal<T> {
+    fn default() -> Self {
+        Self { identity: Arc::default(), entries: VecDeque::new(), total: 0 }
+    }
 }
 
 /// How far a reader has got. The default has seen no scene.
@@ -33,12 +41,13 @@ pub(crate) struct Cursor {
     seen: u64,
 }
 
-impl Journal {
-    pub(super) fn push(&mut self, change: Change) {
-        if self.changes.len() == CAPACITY {
-            self.changes.pop_front();
+impl<T: Copy> Journal<T> {
+    /// Adds to the journal of a scene that has so many instances.
+    pub(super) fn push(&mut self, entry: T, instances: usize) {
+        if self.entries.len() >= LEAST_CAPACITY.max(2 * instances) {
+            self.entries.pop_front();
         }
-        self.changes.push_back(change);
+        self.entries.push_back(entry);
         self.total += 1;
     }
 
@@ -46,10 +55,15 @@ impl Journal {
         Cursor { identity: self.identity.clone(), seen: self.total }
     }
 
-    /// What happened after `cursor`, or `None` if the reader must assume that everything changed.
-    pub fn since(&self, cursor: &Cursor) -> Option<impl Iterator<Item = Change> + '_> {
-        let unseen = Arc::ptr_eq(&self.identity, &cursor.identity).then(|| self.total - cursor.seen)?;
-        let first = self.changes.len().checked_sub(usize::try_from(unseen).ok()?)?;
-        Some(self.changes.range(first..).copied())
+    /// Whether a reader has been following this journal, and not another.
+    pub fn knows(&self, cursor: &Cursor) -> bool {
+        Arc::ptr_eq(&self.identity, &cursor.identity)
+    }
+
+    /// What happened after `cursor`, or `None` if anything may have.
+    pub fn since(&self, cursor: &Cursor) -> Option<impl Iterator<Item = T> + '_> {
+        let unseen = self.knows(cursor).then(|| self.total - cursor.seen)?;
+        let first = self.entries.len().checked_sub(usize::try_from(unseen).ok()?)?;
+        Some(self.entries.range(first..).copied())
     }
 }

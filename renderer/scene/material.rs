@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::{Averaging, TextureId};
+use super::{ids::TextureId, texture::Averaging};
 use crate::error::{Result, require};
 
 /// What a material's alpha means.
@@ -148,6 +148,11 @@ impl Material {
 
     pub(crate) fn sways(&self) -> bool {
         self.sway != Vec3::ZERO
+    }
+
+    /// The most that wind moves a vertex along any axis.
+    pub(crate) fn sway_reach(&self) -> f32 {
+        self.sway.abs().max_element()
     }
 
     /// The alpha below which the surface has holes.

@@ -2,111 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
-
 use super::{
     caster::CasterMesh,
     cluster::{self, Clusters},
+    levels::Levels,
+    mesh_data::{self, MeshData, Topology},
+    surface,
 };
-use crate::{
-    error::{Result, require},
-    geometry::Aabb,
-};
-
-/// What a mesh's indices describe. Only triangles cast shadows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Topology {
-    /// Three indices each, counter-clockwise from the front.
-    #[default]
-    Triangles,
-    /// Two indices each.
-    Lines,
-    /// One index each.
-    Points,
-}
-
-/// Vertices and indices. Each attribute is empty or as long as `positions`.
-#[derive(Clone, Debug, Default)]
-pub struct MeshData {
-    /// In the mesh's own space.
-    pub positions: Vec<Vec3>,
-    /// Without them, shading is flat.
-    pub normals: Vec<Vec3>,
-    /// Two sets of texture coordinates.
-    pub uvs: [Vec<Vec2>; 2],
-    /// Linear colour and alpha, 0 to 1.
-    pub colors: Vec<Vec4>,
-    /// Into the attributes.
-    pub indices: Vec<u32>,
-    /// How the indices are grouped.
-    pub topology: Topology,
-}
-
-impl MeshData {
-    /// A flat-shaded box.
-    pub fn cuboid(min: Vec3, max: Vec3) -> Self {
-        let mut data = Self::default();
-        let corners = Aabb { min: min.into(), max: max.into() }.corners();
-        for face in [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]] {
-            data.push_quad(face.map(|corner| corners[corner].as_vec3()));
-        }
-        data
-    }
-
-    /// Appends the positions, normals and indices of a flat quad, counter-clockwise from the front.
-    pub fn push_quad(&mut self, corners: [Vec3; 4]) {
-        let first = self.positions.len() as u32;
-        self.positions.extend(corners);
-        self.normals
-            .extend([(corners[2] - corners[0]).cross(corners[3] - corners[1]).normalize_or_zero(); 4]);
-        self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
-    }
-
-    fn validate(&self) -> Result<()> {
-        let count = self.positions.len();
-        let longest = count.max(self.indices.len());
-        require!(
-            longest <= Mesh::MAX_LEN,
-            "mesh",
-            "it has {longest} vertices or indices, over {}",
-            Mesh::MAX_LEN
-        );
-        let attributes: [(&str, usize, &[f32]); 5] = [
-            ("positions", count, bytemuck::cast_slice(&self.positions)),
-            ("normals", self.normals.len(), bytemuck::cast_slice(&self.normals)),
-            ("texture coordinates", self.uvs[0].len(), bytemuck::cast_slice(&self.uvs[0])),
-            ("second texture coordinates", self.uvs[1].len(), bytemuck::cast_slice(&self.uvs[1])),
-            ("colours", self.colors.len(), bytemuck::cast_slice(&self.colors)),
-        ];
-        for (name, len, numbers) in attributes {
-            require!(len == 0 || len == count, "mesh", "it has {count} positions but {len} {name}");
-            require!(
-                numbers.iter().all(|number| number.is_finite()),
-                "mesh",
-                "its {name} hold NaN or infinity"
-            );
-        }
-        let group = match self.topology {
-            Topology::Triangles => 3,
-            Topology::Lines => 2,
-            Topology::Points => 1,
-        };
-        let indices = self.indices.len();
-        require!(
-            indices.is_multiple_of(group),
-            "mesh",
-            "its {indices} indices don't divide into groups of {group}"
-        );
-        if let Some(&highest) = self.indices.iter().max() {
-            require!(
-                (highest as usize) < count,
-                "mesh",
-                "index {highest} is out of range for {count} vertices"
-            );
-        }
-        Ok(())
-    }
-}
+use crate::{error::Result, geometry::Aabb};
 
 /// A mesh ready for a [`Scene`](super::Scene). Clones share their data; any thread can make one.
 #[derive(Clone, Debug)]
@@ -116,24 +19,25 @@ pub struct Mesh(Arc<Prepared>);
 struct Prepared {
     data: MeshData,
     bounds: Aabb,
-    clusters: Clusters,
+    levels: Levels,
     caster: CasterMesh,
 }
 
 impl Mesh {
     /// The most vertices, and the most indices, in one mesh.
-    pub const MAX_LEN: usize = 1 << 27;
+    pub const MAX_LEN: usize = mesh_data::MAX_LEN;
 
-    /// Prepares a mesh that will last: orders and clusters its triangles for culling, and builds welded,
-    /// simplified copies for the shadow passes.
+    /// Prepares a mesh that will last: orders and clusters its triangles for culling, and builds levels of detail, and
+    /// a welded copy with levels of its own for the shadow passes.
     pub fn new(mut data: MeshData) -> Result<Self> {
         if data.topology != Topology::Triangles {
             return Self::short_lived(data);
         }
         data.validate()?;
         let clusters = cluster::arrange(&data.positions, &mut data.indices, true);
+        let levels = surface::levels(&data, clusters);
         let caster = CasterMesh::optimized(&data.positions, &data.indices);
-        Ok(Self::assemble(data, clusters, caster))
+        Ok(Self::assemble(data, levels, caster))
     }
 
     /// Takes a mesh as it is, many times faster than [`new`](Self::new). For one that is about to be replaced,
@@ -143,14 +47,14 @@ impl Mesh {
         let clusters = cluster::in_order(&data.positions, &data.indices);
         let caster = match data.topology {
             Topology::Triangles => CasterMesh::verbatim(&data.positions, &data.indices, &clusters),
-            _ => CasterMesh::default(),
+            _ => CasterMesh::optimized(&[], &[]),
         };
-        Ok(Self::assemble(data, clusters, caster))
+        Ok(Self::assemble(data, Levels::exact(clusters), caster))
     }
 
-    fn assemble(data: MeshData, clusters: Clusters, caster: CasterMesh) -> Self {
-        let bounds = clusters.bounds();
-        Self(Arc::new(Prepared { data, bounds, clusters, caster }))
+    fn assemble(data: MeshData, levels: Levels, caster: CasterMesh) -> Self {
+        let bounds = levels.all[0].clusters.bounds();
+        Self(Arc::new(Prepared { data, bounds, levels, caster }))
     }
 
     /// The vertices as they were given, and the triangles in drawing order.
@@ -163,8 +67,13 @@ impl Mesh {
         self.0.bounds
     }
 
+    /// Those of its exact triangles.
     pub(crate) fn clusters(&self) -> &Clusters {
-        &self.0.clusters
+        &self.0.levels.all[0].clusters
+    }
+
+    pub(crate) fn levels(&self) -> &Levels {
+        &self.0.levels
     }
 
     pub(crate) fn caster(&self) -> &CasterMesh {

@@ -1,19 +1,61 @@
 //! The renderer's questions to a scene. Positions here are relative to the first origin, like those of [`Placed`].
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, f64::consts::TAU};
 
 use super::{
-    Averaging, Instance, InstanceId, Journal, Material, Mesh, Placed, Scene, SpatialIndex, TextureId,
+    ids::{InstanceId, MaterialId, MeshId},
+    instance::Instance,
+    journal::{Change, Journal},
+    material::Material,
+    mesh::Mesh,
+    store::{Placed, Scene},
 };
 use crate::geometry::Aabb;
 
+/// Seconds from one gust to the next.
+const WIND_PERIOD: f64 = 4.0;
+
 impl Scene {
-    pub(crate) fn journal(&self) -> &Journal {
+    pub(crate) fn journal(&self) -> &Journal<Change> {
         &self.journal
+    }
+
+    pub(crate) fn caster_journal(&self) -> &Journal<Aabb> {
+        &self.caster_journal
+    }
+
+    /// Everything in the scene, for a reader that can't follow the journal.
+    pub(crate) fn contents(&self) -> impl Iterator<Item = Change> {
+        let textures = self.wanted_mipmaps.iter().map(|&(id, averaging)| Change::Texture(id, averaging));
+        let shared = self.meshes.keys().map(Change::Mesh).chain(self.materials.keys().map(Change::Material));
+        textures.chain(shared).chain(self.instances.keys().map(Change::Instance))
+    }
+
+    /// A mesh with its revision, unless it has been removed.
+    pub(crate) fn revised_mesh(&self, id: MeshId) -> Option<(&Mesh, u64)> {
+        self.meshes.get(id).map(|mesh| (&mesh.value, mesh.revision))
+    }
+
+    /// The same for a material.
+    pub(crate) fn revised_material(&self, id: MaterialId) -> Option<(&Material, u64)> {
+        self.materials.get(id).map(|material| (&material.value, material.revision))
+    }
+
+    pub(crate) fn users(&self, id: MaterialId) -> impl Iterator<Item = InstanceId> {
+        self.materials.get(id).into_iter().flat_map(|material| material.users.iter().copied())
+    }
+
+    pub(crate) fn placed(&self, id: InstanceId) -> Option<&Placed> {
+        self.instances.get(id)
     }
 
     pub(crate) fn wind_time(&self) -> f64 {
         self.wind_time
+    }
+
+    /// How far the wind is from one gust to the next, in radians.
+    pub(crate) fn wind_phase(&self) -> f32 {
+        ((self.wind_time / WIND_PERIOD).fract() * TAU) as f32
     }
 
     pub(crate) fn has_translucent_casters(&self) -> bool {
@@ -24,47 +66,19 @@ impl Scene {
         (&self.meshes[instance.mesh].value, &self.materials[instance.material].value)
     }
 
-    /// What each of a material's slots reads.
-    pub(crate) fn mipmaps(&self, material: &Material) -> [Option<(TextureId, Averaging)>; 5] {
-        let chosen = |texture: TextureId, wanted| (texture, self.textures[texture].value.averaging(wanted));
-        material.maps().map(|map| map.map(|(slot, wanted)| chosen(slot.texture, wanted)))
-    }
-
-    pub(crate) fn wanted_mipmaps(&self) -> &BTreeSet<(TextureId, Averaging)> {
-        &self.wanted_mipmaps
-    }
-
-    fn placed<'a>(&'a self, ids: &'a BTreeSet<InstanceId>) -> impl Iterator<Item = &'a Placed> {
+    fn solid<'a>(&'a self, ids: &'a BTreeSet<InstanceId>) -> impl Iterator<Item = &'a Placed> {
         ids.iter().map(|&id| &self.instances[id]).filter(|placed| !placed.bounds.is_empty())
     }
 
     pub(crate) fn entities(&self) -> impl Iterator<Item = &Placed> {
-        self.placed(&self.entities)
+        self.solid(&self.entities)
     }
 
     pub(crate) fn swaying_statics(&self) -> impl Iterator<Item = &Placed> {
-        self.placed(&self.swaying_statics)
+        self.solid(&self.swaying_statics)
     }
 
     pub(crate) fn mirrors(&self) -> impl Iterator<Item = &Placed> {
-        self.placed(&self.mirrors)
-    }
-
-    /// The static instances whose boxes pass `test`, which must pass any box that holds one that passes.
-    pub(crate) fn statics(&self, test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
-        self.search(&[&self.static_receivers, &self.other_statics], test)
-    }
-
-    /// The same for translucent casters alone.
-    pub(crate) fn static_panes(&self, test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
-        self.search(&[&self.static_panes], test)
-    }
-
-    fn search(&self, indices: &[&SpatialIndex], test: impl Fn(&Aabb) -> bool) -> Vec<&Placed> {
-        let mut found = Vec::new();
-        for index in indices {
-            index.search(&test, &mut |id| found.push(&self.instances[id]));
-        }
-        found
+        self.solid(&self.mirrors)
     }
 }

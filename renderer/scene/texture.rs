@@ -16,7 +16,7 @@ pub enum ColorSpace {
 }
 
 /// How a mipmap's colour is averaged, which depends on what the texture's alpha means to a material.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Averaging {
     /// Alpha means nothing, or nothing about the colour.
     Even,

@@ -1,21 +1,18 @@
-//! Who draws the casters: Heliodon from a scene, or the host from its own buffers.
-
-use std::{cell::RefCell, rc::Rc};
+//! The passes that draw casters, whoever fills them: Heliodon from a scene, or the host from its own buffers.
 
 use ash::vk;
-use glam::DVec3;
 
+use super::cascade::{Cascade, Filter, Region, ShadowSettings, Work};
 use crate::{
-    error::Result,
-    graph::Commands,
-    passes::{
-        DrawCounts,
-        casters::{CasterDraws, Map, TintInputs},
-        upload::Assets,
-    },
-    scene::{Mobility, Placed},
-    shadows::cascade::{Cascade, EntityBounds, EntityReach, Filter, Region, ShadowSettings},
+    geometry::Rect,
+    graph::{Commands, ImageHandle, PassBuilder},
+    visibility::DrawCounts,
 };
+
+/// Names the shadows' passes.
+pub(crate) const GROUP: &str = "shadows";
+/// No caster: the far plane, and for the tint map white.
+pub(super) const EMPTY: [f32; 4] = [1.0; 4];
 
 /// Which casters a pass draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,19 +25,22 @@ pub enum CasterKind {
     Translucent,
 }
 
-/// What a host's callback is asked to draw. Rendering has begun, the tiles are cleared, and the viewport and
-/// scissor are set.
-pub struct CasterBatch<'a> {
-    /// Record into this.
-    pub commands: vk::CommandBuffer,
-    /// Which cascade, from 0.
-    pub index: usize,
-    /// That cascade.
-    pub cascade: &'a Cascade,
-    /// The part of it to draw, with its matrix.
-    pub region: &'a Region,
-    /// Static casters or entities.
-    pub kind: CasterKind,
+impl CasterKind {
+    pub(super) const ALL: [Self; 3] = [Self::Static, Self::Entity, Self::Translucent];
+
+    /// Where they are to be drawn.
+    pub(crate) fn regions(self, work: &Work) -> &[Region] {
+        match self {
+            Self::Static => &work.statics,
+            Self::Entity => &work.entities,
+            Self::Translucent => &work.tint,
+        }
+    }
+
+    /// A rectangle of the depth map, in the texels of the map that they are drawn to.
+    pub(super) fn texels(self, rect: Rect) -> Rect {
+        if self == Self::Translucent { Rect { min: rect.min / 2, max: rect.max / 2 } } else { rect }
+    }
 }
 
 /// The state that a host's caster pipelines must have. They draw with dynamic rendering, to a depth attachment
@@ -76,113 +76,41 @@ impl CasterPipeline {
     }
 }
 
-/// Records casters. Translucent ones are recorded twice, once for each tint layer.
-pub(crate) type Body<'a> = Rc<dyn Fn(&mut Commands, Option<TintInputs>) -> Result<()> + 'a>;
+/// What a pass that draws to a tint layer reads.
+#[derive(Clone, Copy)]
+pub(super) struct TintInputs {
+    /// The cascade's layer of the depth map.
+    pub opaque: ImageHandle,
+    /// If it draws the cascade's second tint layer, the first.
+    pub first: Option<ImageHandle>,
+}
+
+impl TintInputs {
+    pub fn images(&self) -> [ImageHandle; 2] {
+        [self.opaque, self.first.unwrap_or(self.opaque)]
+    }
+}
+
+/// The parts of its layer that a pass empties before it draws.
+pub(crate) struct Clear(pub(super) Vec<Rect>);
+
+impl Clear {
+    pub fn record(self, commands: &Commands) {
+        // SAFETY: the rectangles lie in the render area of the layer, which is the only attachment.
+        unsafe { commands.clear_rects(self.0.into_iter(), EMPTY) };
+    }
+}
+
+/// One kind of caster in one cascade. Translucent ones have two such passes, one for each tint layer.
+pub(crate) struct CasterPass<'p> {
+    pub index: usize,
+    pub cascade: &'p Cascade,
+    pub kind: CasterKind,
+    pub clear: Clear,
+    pub(super) tint: Option<TintInputs>,
+}
 
 pub(crate) trait Casters<'a> {
-    /// Finds the casters for one pass, and returns how to record them.
-    fn prepare(
-        &mut self,
-        index: usize,
-        cascade: &Cascade,
-        kind: CasterKind,
-        regions: Vec<Region>,
-    ) -> (DrawCounts, Body<'a>);
-}
-
-pub(crate) struct HostCasters<F>(pub Rc<RefCell<F>>);
-
-impl<'a, F: FnMut(&CasterBatch) + 'a> Casters<'a> for HostCasters<F> {
-    fn prepare(
-        &mut self,
-        index: usize,
-        cascade: &Cascade,
-        kind: CasterKind,
-        regions: Vec<Region>,
-    ) -> (DrawCounts, Body<'a>) {
-        let (draw, cascade) = (self.0.clone(), cascade.clone());
-        let body = move |commands: &mut Commands, _| {
-            for region in &regions {
-                commands.scissor(&region.scissor);
-                draw.borrow_mut()(&CasterBatch {
-                    commands: commands.raw(),
-                    index,
-                    cascade: &cascade,
-                    region,
-                    kind,
-                });
-            }
-            Ok(())
-        };
-        (DrawCounts::default(), Rc::new(body))
-    }
-}
-
-pub(crate) struct SceneCasters<'a> {
-    assets: Assets<'a>,
-    up: DVec3,
-    /// The casters that move, in the order of the planner's lists.
-    opaque: Vec<&'a Placed>,
-    translucent: Vec<&'a Placed>,
-}
-
-impl<'a> SceneCasters<'a> {
-    pub fn new(assets: Assets<'a>, up: DVec3) -> Self {
-        let movers = assets
-            .scene
-            .entities()
-            .chain(assets.scene.swaying_statics())
-            .filter(|placed| placed.instance.casts);
-        let (translucent, opaque) =
-            movers.partition(|placed| assets.scene.parts(&placed.instance).1.is_translucent());
-        Self { assets, up, opaque, translucent }
-    }
-
-    /// For [`PlanInput::entities`](crate::cascade::PlanInput::entities), and for its translucent ones.
-    pub fn entities(&self) -> [Vec<EntityBounds>; 2] {
-        let wind =
-            self.assets.scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-        let entity = |placed: &&Placed| EntityBounds {
-            bounds: placed.bounds,
-            revision: placed.revision ^ if self.sways(placed) { wind } else { 0 },
-            reach: match placed.instance.mobility {
-                Mobility::Static => EntityReach::Wind,
-                Mobility::Entity => EntityReach::Near,
-                Mobility::LargeEntity => EntityReach::All,
-            },
-        };
-        [&self.opaque, &self.translucent].map(|movers| movers.iter().map(entity).collect())
-    }
-
-    fn sways(&self, placed: &Placed) -> bool {
-        self.assets.scene.parts(&placed.instance).1.sways()
-    }
-}
-
-impl<'a> Casters<'a> for SceneCasters<'a> {
-    fn prepare(
-        &mut self,
-        _: usize,
-        cascade: &Cascade,
-        kind: CasterKind,
-        regions: Vec<Region>,
-    ) -> (DrawCounts, Body<'a>) {
-        let (map, movers) = if kind == CasterKind::Translucent {
-            (Map::Tint, &self.translucent)
-        } else {
-            (Map::Depth, &self.opaque)
-        };
-        let (scene, mut draws) = (self.assets.scene, CasterDraws::new(self.assets, map));
-        for region in &regions {
-            let mut statics = match kind {
-                CasterKind::Static => scene.statics(|bounds| region.touches(bounds)),
-                CasterKind::Translucent => scene.static_panes(|bounds| region.touches(bounds)),
-                CasterKind::Entity => Vec::new(),
-            };
-            statics.retain(|placed| !(cascade.windy && self.sways(placed)));
-            draws.add(cascade, region, self.up, statics, false);
-            draws.add(cascade, region, self.up, region.entities.iter().map(|&i| movers[i]).collect(), true);
-        }
-        (draws.counts(), Rc::new(move |commands, tint| draws.record(commands, tint)))
-    }
+    /// Finishes a pass whose images have been declared, and returns the most that it can draw.
+    fn draw(&self, builder: PassBuilder<'_, 'a>, pass: CasterPass) -> DrawCounts;
 }

@@ -3,20 +3,20 @@
 use ash::vk::{Format, ImageUsageFlags as Usage};
 use glam::{DVec3, UVec2};
 
-use super::{CascadeStats, CasterKind, CasterPipeline, Casters, ShadowMap};
+use super::{
+    cascade::{Plan, ShadowSettings, TileCopy, Work},
+    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, EMPTY, GROUP, TintInputs},
+    lookup::{CascadeStats, ShadowMap},
+};
 use crate::{
     error::Result,
     geometry::Rect,
-    gpu::Gpu,
-    graph::{Access, Graph, ImageDesc, ImageHandle, Load, PassBuilder, PersistentImage},
-    passes::casters::{Map, TintInputs},
-    shadows::cascade::{Plan, ShadowSettings, TileCopy, Work},
+    gpu::{Gpu, ImageDesc},
+    graph::{Access, Graph, ImageHandle, Load, PersistentImage},
+    visibility::DrawCounts,
 };
 
-const GROUP: &str = "shadows";
-/// No caster: the far plane, and for the tint map white.
-const EMPTY: [f32; 4] = [1.0; 4];
-
+#[derive(Clone)]
 pub(super) struct Maps {
     depth: PersistentImage,
     /// Made for the first entity.
@@ -48,7 +48,7 @@ impl Maps {
         let depth = self.depth.desc();
         if pool && self.pool.is_none() {
             let desc = ImageDesc::new(settings.pool_size(), depth.format);
-            self.pool = Some(PersistentImage::new(
+            self.pool = Some(PersistentImage::only_for(
                 gpu,
                 "tile pool",
                 desc,
@@ -91,80 +91,77 @@ impl Maps {
         graph: &mut Graph<'a>,
         plan: Plan,
         origin: DVec3,
-        casters: &mut dyn Casters<'a>,
+        casters: &dyn Casters<'a>,
     ) -> ShadowMap {
-        profiling::scope!("cull casters");
         for image in self.images().filter(|image| image.is_new()) {
             let image = graph.persistent(image);
-            graph.pass(GROUP, "first clear").overwrite(image, Access::CopyDestination).record(
-                move |commands| {
-                    // SAFETY: the pass declared the image.
-                    unsafe { commands.clear_image(image, EMPTY) };
-                    Ok(())
-                },
-            );
+            graph.clear(GROUP, "first clear", image, EMPTY);
         }
         let depth = graph.persistent(&self.depth);
         let [pool, tint] =
             [&self.pool, &self.tint].map(|image| image.as_ref().map(|image| graph.persistent(image)));
         let mut stats: Vec<_> = plan.cascades.iter().map(|cascade| texel_counts(&cascade.work)).collect();
-
-        let mut draw = |graph: &mut Graph<'a>, kind: CasterKind, map: ImageHandle| {
-            for (i, cascade) in plan.cascades.iter().enumerate() {
-                let (regions, clear, counts, label) = match kind {
-                    CasterKind::Static => (
-                        cascade.work.statics.clone(),
-                        cascade.work.clear.clone(),
-                        &mut stats[i].statics,
-                        "static",
-                    ),
-                    CasterKind::Entity => {
-                        (cascade.work.entities.clone(), Vec::new(), &mut stats[i].entities, "entities")
-                    }
-                    CasterKind::Translucent => {
-                        let regions = cascade.work.tint.clone();
-                        let clear = regions.iter().map(|region| Map::Tint.texels(region.scissor)).collect();
-                        (regions, clear, &mut stats[i].translucent, "translucent")
-                    }
-                };
-                if regions.is_empty() {
-                    continue;
-                }
-                let body;
-                (*counts, body) = casters.prepare(i, cascade, kind, regions);
-                // Hardware clears a whole layer almost for nothing.
-                let whole =
-                    clear.iter().map(Rect::area).sum::<u64>() == Rect::of_size(map.desc().size).area();
-                let load = if whole { Load::Clear(EMPTY) } else { Load::Keep };
-                let (name, layer) = (format!("cascade {i} / {label}"), map.layer(i as u32));
-                let record = |pass: PassBuilder<'_, 'a>, tint: Option<TintInputs>| {
-                    let (clear, body) = (clear.clone(), body.clone());
-                    pass.sample(tint.iter().flat_map(TintInputs::images)).record(move |commands| {
-                        // SAFETY: the rectangles lie on the layer, which is the only attachment.
-                        unsafe { commands.clear_rects(clear.into_iter().filter(|_| !whole), EMPTY) };
-                        body(commands, tint)
-                    });
-                };
-                if kind == CasterKind::Translucent {
-                    let (opaque, second) =
-                        (depth.layer(i as u32), map.layer((plan.cascades.len() + i) as u32));
-                    let pass = graph.pass(GROUP, name).color(layer, load);
-                    record(pass, Some(TintInputs { opaque, first: None }));
-                    let pass = graph.pass(GROUP, format!("cascade {i} / first pane")).color(second, load);
-                    record(pass, Some(TintInputs { opaque, first: Some(layer) }));
-                } else {
-                    record(graph.pass(GROUP, name).depth(layer, load), None);
-                }
-            }
-        };
+        let draw =
+            |graph: &mut Graph<'a>, i, kind, map| draw_casters(graph, casters, &plan, i, kind, [depth, map]);
 
         pool.into_iter().for_each(|pool| copy_tiles(graph, &plan, depth, pool, Direction::Restore));
-        draw(graph, CasterKind::Static, depth);
+        for (i, stats) in stats.iter_mut().enumerate() {
+            stats.statics = draw(graph, i, CasterKind::Static, depth);
+        }
         pool.into_iter().for_each(|pool| copy_tiles(graph, &plan, depth, pool, Direction::Save));
-        draw(graph, CasterKind::Entity, depth);
-        tint.into_iter().for_each(|tint| draw(graph, CasterKind::Translucent, tint));
+        for (i, stats) in stats.iter_mut().enumerate() {
+            stats.entities = draw(graph, i, CasterKind::Entity, depth);
+        }
+        for (i, stats) in stats.iter_mut().enumerate() {
+            stats.translucent =
+                tint.map(|tint| draw(graph, i, CasterKind::Translucent, tint)).unwrap_or_default();
+        }
         ShadowMap { plan, origin, stats, depth, tint }
     }
+}
+
+/// Adds the passes that draw one kind of caster into one cascade's part of `map`, if it has such work.
+fn draw_casters<'a>(
+    graph: &mut Graph<'a>,
+    casters: &dyn Casters<'a>,
+    plan: &Plan,
+    index: usize,
+    kind: CasterKind,
+    [depth, map]: [ImageHandle; 2],
+) -> DrawCounts {
+    let cascade = &plan.cascades[index];
+    let scissors = kind.regions(&cascade.work).iter().map(|region| kind.texels(region.scissor));
+    let Some(area) = scissors.clone().reduce(|a, b| a.union(&b)) else { return DrawCounts::default() };
+    let (label, mut clear) = match kind {
+        CasterKind::Static => ("static", cascade.work.clear.clone()),
+        CasterKind::Entity => ("entities", Vec::new()),
+        CasterKind::Translucent => ("translucent", scissors.collect()),
+    };
+    // Hardware clears as it loads almost for nothing.
+    let load = if clear.iter().map(Rect::area).sum::<u64>() == area.area() {
+        Load::Clear(EMPTY)
+    } else {
+        Load::Keep
+    };
+    clear.retain(|_| load == Load::Keep);
+    let mut add = |label, layer, tint: Option<TintInputs>| {
+        let pass = graph.pass(GROUP, format!("cascade {index} / {label}")).area(area);
+        let pass = match tint {
+            Some(tint) => pass.color(layer, load).sample(tint.images()),
+            None => pass.depth(layer, load),
+        };
+        casters.draw(pass, CasterPass { index, cascade, kind, clear: Clear(clear.clone()), tint })
+    };
+    let [opaque, first] = [depth, map].map(|image| image.layer(index as u32));
+    if kind != CasterKind::Translucent {
+        return add(label, first, None);
+    }
+    add(label, first, Some(TintInputs { opaque, first: None }));
+    add(
+        "first pane",
+        map.layer((plan.cascades.len() + index) as u32),
+        Some(TintInputs { opaque, first: Some(first) }),
+    )
 }
 
 fn texel_counts(work: &Work) -> CascadeStats {

@@ -54,6 +54,7 @@ fn measure(args: &BenchArgs) -> Result<Results> {
     let frames = args.run.shared.frame_count(args.run.frames, 240, &[])?;
     let mut session = Session::open(&args.run, Display::Lit, [])?;
     session.host.set_timing(true);
+    session.host.set_counting(true);
     session.warm_up(args.warmup)?;
 
     let allocations = session.host.gpu().allocations_made();
@@ -66,11 +67,14 @@ fn measure(args: &BenchArgs) -> Result<Results> {
         session.wait()?;
         results.frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
 
-        results.view_triangles += report.surfaces.triangles as f64 * share;
-        results.view_draws += report.surfaces.draws as f64 * share;
+        let (_, counts) = session.host.renderer().draw_counts().unwrap_or_default();
+        results.view_triangles += counts.cameras.triangles as f64 * share;
+        results.view_draws += counts.cameras.draws as f64 * share;
+        for cascade in counts.cascades {
+            results.shadow_triangles += cascade.triangles as f64 * share;
+            results.shadow_draws += cascade.draws as f64 * share;
+        }
         for cascade in report.shadows.iter().flat_map(|map| &map.stats) {
-            results.shadow_triangles += cascade.total().triangles as f64 * share;
-            results.shadow_draws += cascade.total().draws as f64 * share;
             results.shadow_texels_redrawn += cascade.texels_redrawn as f64 * share;
             results.shadow_texels_copied += cascade.texels_copied as f64 * share;
         }

@@ -43,6 +43,7 @@ pub fn probe(frame: &mut Frame, shadows: Option<&ShadowMap>, main: &View, target
     faces.into_iter().zip(0..).try_for_each(|(toward, i)| {
         let view = View {
             display: main.display,
+            secondary: true,
             ..View::new(Camera::look_at(eye, eye + toward, DVec3::Y, lens), main.sun)
         };
         draw(frame, shadows, &view, side, target, UVec2::new(i * side, size.y - side))

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use heliodon::{
-    Display, DrawCounts, ShadowMap, View,
+    Display, ShadowMap, View,
     graph::{PersistentImage, Schedule},
     host::{Host, Picture},
 };
@@ -22,7 +22,6 @@ pub struct Session {
 pub struct Report {
     pub view: View,
     pub shadows: Option<ShadowMap>,
-    pub surfaces: DrawCounts,
     pub schedule: Schedule,
 }
 
@@ -71,14 +70,13 @@ impl Session {
         }
         let camera = show.stage.camera(size.x / size.y);
         let mut shot = show.shot(camera, show.stage.sun(), self.from_outside.then(|| show.observer(&camera)));
-        let ((shadows, surfaces), schedule) = self.host.frame(show.stage.scene(), |frame| {
+        let (shadows, schedule) = self.host.frame(show.stage.scene(), |frame| {
             let target = frame.graph.persistent(&self.target);
             let shadows = shot.cast(frame, &mut show.shadows, &mut show.minimap_shadows)?;
-            let surfaces = shot.draw(frame, shadows.as_ref(), target)?;
-            Ok((shadows, surfaces))
+            shot.draw(frame, shadows.as_ref(), target).map(|()| shadows)
         })?;
         self.probes.submitted(&self.host);
-        Ok(Report { view: shot.view, shadows, surfaces, schedule })
+        Ok(Report { view: shot.view, shadows, schedule })
     }
 
     /// Waits until every frame has finished.

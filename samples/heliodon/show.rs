@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use heliodon::{
-    Aabb, Camera, Display, DrawCounts, Fog, Frame, ShadowMap, ShadowSettings, Shadows, Sun, View,
-    glam::DVec3, graph::ImageHandle,
+    Aabb, Camera, Display, Fog, Frame, ShadowMap, ShadowSettings, Shadows, Sun, View, glam::DVec3,
+    graph::ImageHandle,
 };
 
 use crate::{
@@ -175,9 +175,13 @@ impl Shot {
         frame: &mut Frame,
         shadows: Option<&ShadowMap>,
         target: ImageHandle,
-    ) -> heliodon::Result<DrawCounts> {
+    ) -> heliodon::Result<()> {
         let camera = self.observer.unwrap_or(self.view.camera);
-        let drawn = frame.draw(shadows, &View { camera, ..self.view.clone() }, target)?;
+        frame.draw(
+            shadows,
+            &View { camera, secondary: self.observer.is_some(), ..self.view.clone() },
+            target,
+        )?;
         if let Some((observer, shadows)) = self.observer.zip(shadows) {
             frozen::outline(&mut frame.graph, shadows, &observer, target);
         }
@@ -187,6 +191,6 @@ impl Shot {
         if let Some((view, map)) = &self.minimap {
             insets::minimap(frame, map.as_ref(), view, target)?;
         }
-        Ok(drawn.counts)
+        Ok(())
     }
 }

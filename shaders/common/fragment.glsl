@@ -39,20 +39,21 @@ Surface readSurface(out float alpha) {
     if (SPRITE) s.faceNormal = view.toSun;
     vec3 normal = (gl_FrontFacing ? vertexNormal : -vertexNormal) + s.faceNormal * max(SHORT_NORMAL - length(vertexNormal), 0.0);
     s.normal = dot(normal, normal) > TINY && !SPRITE ? normalize(normal) : s.faceNormal;
-    if (hasMap(NORMAL)) s.normal = applyNormalMap(s.normal, dx, dy);
+    if (NORMAL_MAP) s.normal = applyNormalMap(s.normal, dx, dy);
 
     vec4 color = untexturedColor();
-    if (hasMap(BASE_COLOR)) color *= texture(baseColorMap, uvOf(BASE_COLOR));
+    if (BASE_COLOR_MAP) color *= texture(baseColorMap, uvOf(BASE_COLOR));
     s.albedo = color.rgb;
     alpha = color.a;
 
-    vec2 metalRough = vec2(material.metallic, material.roughness);
-    if (hasMap(METALLIC_ROUGHNESS)) metalRough *= texture(metallicRoughnessMap, uvOf(METALLIC_ROUGHNESS)).bg;
+    vec2 metalRough = metallicRoughnessFactors();
+    if (METALLIC_ROUGHNESS_MAP) metalRough *= texture(metallicRoughnessMap, uvOf(METALLIC_ROUGHNESS)).bg;
     s.metallic = metalRough.x;
     s.roughness = metalRough.y;
-    s.occlusion = hasMap(OCCLUSION) ? mix(1.0, texture(occlusionMap, uvOf(OCCLUSION)).r, material.occlusionStrength) : 1.0;
-    s.emissive = hasMap(EMISSIVE) ? material.emissive * texture(emissiveMap, uvOf(EMISSIVE)).rgb : material.emissive;
+    s.occlusion = OCCLUSION_MAP ? mix(1.0, texture(occlusionMap, uvOf(OCCLUSION)).r, material.occlusionStrength) : 1.0;
+    s.emissive = EMITS ? material.emissive : vec3(0.0);
+    if (EMITS && EMISSIVE_MAP) s.emissive *= texture(emissiveMap, uvOf(EMISSIVE)).rgb;
 
-    if (MASKED && pointColor().a < material.cutoff) discard;
+    if (MASKED && isCutOut(pointColor())) discard;
     return s;
 }

@@ -1,16 +1,16 @@
-// The material's factors.
+// The material of the instance being drawn. The including shader declares `factors`, from the instance's record.
 
-layout(set = 1, binding = 0, std140) uniform Material {
-    vec4 baseColor;
-    vec3 emissive;
-    float cutoff;
-    vec3 sway;
-    float windPhase;
-    float metallic;
-    float roughness;
-    float normalScale;
-    float occlusionStrength;
-    vec4 uvRows[10]; // two for each texture; w selects the set
-    float transmission;
-    float mirror;
-} material;
+#include "../resident/tables.glsl"
+
+layout(set = 1, binding = 0) readonly buffer Materials { Material materials[]; };
+
+#define material materials[factors.w]
+
+// What every pixel reads comes with the instance, which spares it the table.
+vec4 baseColorFactor() {
+    return vec4(unpackUnorm2x16(factors.x), unpackUnorm2x16(factors.y));
+}
+
+vec2 metallicRoughnessFactors() {
+    return unpackUnorm2x16(factors.z);
+}

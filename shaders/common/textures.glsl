@@ -1,7 +1,5 @@
 // The material's textures, and the light that passes through it.
 
-#include "material.glsl"
-
 layout(set = 1, binding = 1) uniform sampler2D baseColorMap;
 layout(set = 1, binding = 2) uniform sampler2D metallicRoughnessMap;
 layout(set = 1, binding = 3) uniform sampler2D normalMap;
@@ -10,14 +8,14 @@ layout(set = 1, binding = 5) uniform sampler2D emissiveMap;
 
 layout(location = 2) in vec4 uvs;
 layout(location = 3) in vec4 vertexColor;
+layout(location = 4) flat in uvec4 factors;
+
+#include "material.glsl"
 
 const int BASE_COLOR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
 
-bool hasMap(int slot) {
-    return (MATERIAL_FLAGS >> slot & 1) != 0;
-}
-
 vec2 uvOf(int slot) {
+    if (!MOVED_MAPS) return uvs.xy;
     vec4 u = material.uvRows[2 * slot], v = material.uvRows[2 * slot + 1];
     vec3 uv = vec3(u.w == 0.0 ? uvs.xy : uvs.zw, 1.0);
     return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
@@ -25,17 +23,26 @@ vec2 uvOf(int slot) {
 
 vec4 untexturedColor() {
     // At a triangle's edge interpolation overshoots, and the root of a negative colour is NaN.
-    return DETAILED ? material.baseColor * clamp(vertexColor, 0.0, 1.0) : material.baseColor;
+    return DETAILED ? baseColorFactor() * clamp(vertexColor, 0.0, 1.0) : baseColorFactor();
 }
 
 // From the full-size texture, where a leaf covers its true share at any distance. A mipmap's alpha is a mean, which
 // falls below the cutoff wherever leaves are sparse.
 vec4 pointColor() {
-    return hasMap(BASE_COLOR) ? untexturedColor() * textureLod(baseColorMap, uvOf(BASE_COLOR), 0.0) : untexturedColor();
+    return BASE_COLOR_MAP ? untexturedColor() * textureLod(baseColorMap, uvOf(BASE_COLOR), 0.0) : untexturedColor();
+}
+
+// An alpha that equals the cutoff is kept, though its factor was rounded to 16 bits.
+bool isCutOut(vec4 color) {
+    return MASKED && color.a + 0.5 / 65535.0 < material.cutoff;
+}
+
+float transmission() {
+    return TRANSMITS ? material.transmission : 0.0;
 }
 
 // The share of light that crosses a surface, through its gaps and through its glass.
 vec3 transmittance(vec4 color) {
     float alpha = BLENDED ? color.a : 1.0;
-    return 1.0 - alpha + alpha * material.transmission * color.rgb;
+    return 1.0 - alpha + alpha * transmission() * color.rgb;
 }

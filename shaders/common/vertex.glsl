@@ -1,6 +1,4 @@
-// A mesh's vertex and its instance's transform, with what the material does to them.
-
-#include "material.glsl"
+// A mesh's vertex and its instance's record, with what the material does to them.
 
 layout(location = 0) in vec3 meshPosition;
 layout(location = 1) in vec3 meshNormal;
@@ -9,19 +7,30 @@ layout(location = 3) in vec4 meshColor;
 layout(location = 4) in vec4 row0;
 layout(location = 5) in vec4 row1;
 layout(location = 6) in vec4 row2;
+layout(location = 7) in uvec4 factors;
 
 layout(location = 2) out vec4 uvs;
 layout(location = 3) out vec4 vertexColor;
+layout(location = 4) flat out uvec4 instanceFactors;
 
-vec3 placeVertex() {
+#include "material.glsl"
+
+// Gusts travel along the mesh's x and z as waves 8 and 16 units long, which tile from chunk to chunk.
+const vec3 WIND_WAVES = radians(360.0) * vec3(1.0 / 8.0, 0.0, 1.0 / 16.0);
+// This share of the sway is a flutter, so many times faster.
+const float FLUTTER = 0.3, FLUTTER_RATE = 3.0;
+
+// Relative to the viewpoint's origin.
+vec3 placeVertex(float windPhase) {
     vec3 position = meshPosition;
+    instanceFactors = factors;
     if (DETAILED) {
         uvs = meshUvs;
         vertexColor = meshColor;
     }
     if (SWAYS) {
-        float phase = material.windPhase + dot(position, vec3(0.785398, 0.0, 0.392699));
-        position += material.sway * clamp(meshUvs.z, 0.0, 1.0) * (0.7 * sin(phase) + 0.3 * sin(3.0 * phase));
+        float phase = windPhase + dot(position, WIND_WAVES);
+        position += material.sway * clamp(meshUvs.z, 0.0, 1.0) * mix(sin(phase), sin(FLUTTER_RATE * phase), FLUTTER);
     }
     return vec4(position, 1.0) * mat3x4(row0, row1, row2);
 }

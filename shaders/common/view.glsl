@@ -19,6 +19,7 @@ layout(set = 0, binding = 0, std140) uniform View {
     vec4 fogMax;
     vec2 inverseSize;
     float fogOctaves;
+    float windPhase;
 } view;
 
 vec3 positionAt(vec2 pixel, float depth) {

@@ -40,7 +40,8 @@ fn each_face_of_a_probe_shows_shadows_that_the_camera_cannot_see() {
         }
         for face in faces {
             let camera = looking(probe, probe + face, Lens::perspective(FRAC_PI_2, 1.0, 0.1, 200.0));
-            let mask = rig.draw(&View { camera, display: Display::Shadow, ..rig.view.clone() });
+            let mask =
+                rig.draw(&View { camera, secondary: true, display: Display::Shadow, ..rig.view.clone() });
             let beside = spot(face) + 6.0 * if face.x == 0.0 { DVec3::X } else { DVec3::Z };
             assert_eq!([mask.light(spot(face)), mask.light(beside)], [0.0, 1.0], "{face} through {lens:?}");
         }

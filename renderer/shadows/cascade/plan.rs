@@ -254,7 +254,7 @@ pub struct Region {
     pub clip_from_world: DAffine3,
     /// The entities to draw, as indices in [`PlanInput::entities`] or [`PlanInput::translucent`]. Draw no others.
     pub entities: Vec<usize>,
-    pub(super) tiles: TileSet,
+    pub(crate) tiles: TileSet,
     pub(crate) tiles_from_world: DAffine3,
 }
 

@@ -167,6 +167,7 @@ impl Viewer {
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         self.presenter.vsync = self.state.vsync;
         self.presenter.host().set_timing(self.state.panel || self.probes.is_tracing());
+        self.presenter.host().set_counting(self.state.panel);
         Ok(self.painter.update(self.presenter.host().gpu(), &context, output)?)
     }
 
@@ -190,15 +191,15 @@ impl Viewer {
                 let image = frame.graph.persistent(image);
                 shot.draw(frame, shadows.as_ref(), image)?;
             }
-            let surfaces = shot.draw(frame, shadows.as_ref(), window)?;
+            shot.draw(frame, shadows.as_ref(), window)?;
             self.painter.paint(&mut frame.graph, window);
-            Ok((shadows, surfaces))
+            Ok(shadows)
         })?;
-        let Some(((shadows, surfaces), _)) = presented else { return Ok(()) };
+        let Some((shadows, _)) = presented else { return Ok(()) };
 
         let host = self.presenter.host();
         self.probes.submitted(host);
-        self.statistics.record(host, show.shadows.bytes(), shadows, surfaces);
+        self.statistics.record(host, show.shadows.bytes(), shadows);
         self.state.confirm();
         self.frames = self.frames.saturating_add(1);
         if let Some(image) = screenshot {

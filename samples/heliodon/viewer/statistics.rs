@@ -7,7 +7,7 @@ use std::{
 
 use egui::{Grid, Rgba, Ui};
 use egui_plot::{Corner, Legend, Line, Plot, PlotPoints};
-use heliodon::{DrawCounts, ShadowMap, graph::PassTime, host::Host};
+use heliodon::{DrawCounts, FrameCounts, ShadowMap, graph::PassTime, host::Host};
 
 use crate::{frozen::cascade_color, output::mib};
 
@@ -18,7 +18,7 @@ const HISTORY: usize = 240;
 pub struct Statistics {
     device: String,
     shadows: Option<ShadowMap>,
-    surfaces: DrawCounts,
+    counts: FrameCounts,
     shadow_bytes: u64,
     total_bytes: u64,
     passes: Vec<PassTime>,
@@ -32,14 +32,8 @@ impl Statistics {
         Self { device: host.device_name().into(), ..Self::default() }
     }
 
-    pub fn record(
-        &mut self,
-        host: &Host,
-        shadow_bytes: u64,
-        shadows: Option<ShadowMap>,
-        surfaces: DrawCounts,
-    ) {
-        (self.shadows, self.surfaces) = (shadows, surfaces);
+    pub fn record(&mut self, host: &Host, shadow_bytes: u64, shadows: Option<ShadowMap>) {
+        (self.shadows, self.counts) = (shadows, host.renderer().draw_counts().unwrap_or_default().1);
         (self.shadow_bytes, self.total_bytes) = (shadow_bytes, host.gpu().memory_in_use());
         self.passes = host.renderer().pass_times().map_or(Vec::new(), |(_, passes)| passes.to_vec());
 
@@ -66,7 +60,7 @@ impl Statistics {
                     ui.label(format!("{:.1} to {:.1}", cascade.near, cascade.far));
                     ui.label(format!("{:.4}", cascade.texel_size.max_element()));
                     ui.label(cascade.age.to_string());
-                    ui.label(stats.total().triangles.to_string());
+                    ui.label(self.counts.cascades[index].triangles.to_string());
                     ui.label(format!("{:.1}%", 100.0 * stats.texels_redrawn as f64 / texels));
                     ui.end_row();
                 }
@@ -74,7 +68,8 @@ impl Statistics {
         } else {
             ui.label("none: shadows are off, or the sun is down");
         }
-        ui.label(format!("view: {} triangles in {} draws", self.surfaces.triangles, self.surfaces.draws));
+        let DrawCounts { triangles, draws } = self.counts.cameras;
+        ui.label(format!("view: {triangles} triangles in {draws} draws"));
         let [shadows, total] = [self.shadow_bytes, self.total_bytes].map(mib);
         ui.label(format!("memory: {shadows:.1} MiB for shadows, {total:.1} MiB in all"));
     }

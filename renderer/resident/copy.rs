@@ -1,0 +1,304 @@
+//! Keeps the copy in step with the scene.
+
+use std::collections::BTreeMap;
+
+use ash::vk;
+use glam::UVec2;
+
+use super::{
+    backlog::{Asset, Backlog},
+    cells::Cell,
+    instances::Instances,
+    kind::Kind,
+    materials::{MAPS, Materials},
+    meshes::Meshes,
+    pages::PageId,
+    profile::Profile,
+    table::GROUP,
+    textures,
+    vertices::Packing,
+};
+use crate::{
+    error::Result,
+    geometry::Aabb,
+    gpu::{Binding, ImageDesc, Sampler},
+    graph::{Access, BufferHandle, Executor, Graph, ImageHandle, PersistentImage},
+    scene::{Averaging, Change, Cursor, InstanceId, MaterialId, MeshId, Scene, TextureId, row_of},
+    shaders::MaterialFlags,
+};
+
+/// A few milliseconds of packing on the CPU, and about one of copying over PCI Express.
+const DEFAULT_BUDGET: u64 = 16 << 20;
+
+/// The tables, in one frame's graph.
+#[derive(Clone, Copy)]
+pub(crate) struct Tables {
+    pub instances: BufferHandle,
+    pub materials: BufferHandle,
+    pub meshes: BufferHandle,
+    pub levels: BufferHandle,
+    pub clusters: BufferHandle,
+    pub lists: BufferHandle,
+}
+
+pub(crate) struct Resident {
+    /// The bytes that a frame spends on assets which it doesn't draw.
+    pub budget: u64,
+    /// White, for the bindings that a variant doesn't read.
+    blank: PersistentImage,
+    cursor: Cursor,
+    meshes: Meshes,
+    materials: Materials,
+    instances: Instances,
+    textures: BTreeMap<(TextureId, Averaging), PersistentImage>,
+    backlog: Backlog,
+}
+
+impl Resident {
+    pub fn new(executor: &Executor) -> Result<Self> {
+        let desc = ImageDesc::new(UVec2::ONE, vk::Format::R8G8B8A8_UNORM);
+        let blank = PersistentImage::new(executor.gpu(), "blank", desc, vk::ImageUsageFlags::TRANSFER_DST)?;
+        Ok(Self::empty(blank, DEFAULT_BUDGET))
+    }
+
+    fn empty(blank: PersistentImage, budget: u64) -> Self {
+        Self {
+            budget,
+            blank,
+            cursor: Cursor::default(),
+            meshes: Meshes::new(),
+            materials: Materials::new(),
+            instances: Instances::new(),
+            textures: BTreeMap::new(),
+            backlog: Backlog::default(),
+        }
+    }
+
+    /// Adds the passes that bring the tables up to date, and that spend the frame's budget.
+    pub fn update(
+        &mut self,
+        scene: Option<&Scene>,
+        executor: &mut Executor,
+        graph: &mut Graph,
+    ) -> Result<()> {
+        profiling::scope!("upload");
+        if self.blank.is_new() {
+            let blank = self.blank(graph);
+            graph.clear(GROUP, "first clear", blank, [1.0; 4]);
+            hand_over(graph, vec![blank]);
+        }
+        let Some(scene) = scene else { return Ok(()) };
+        if !scene.journal().knows(&self.cursor) {
+            let other = std::mem::replace(self, Self::empty(self.blank.clone(), self.budget));
+            other.textures.into_values().for_each(|image| executor.retain(image));
+        }
+        self.backlog.begin_frame(executor.receipt());
+        let changes: Vec<_> = match scene.journal().since(&self.cursor) {
+            Some(changes) => changes.collect(),
+            None => self.contents().chain(scene.contents()).collect(),
+        };
+        self.follow(scene, executor, &changes)?;
+        self.cursor = scene.journal().end();
+
+        self.meshes.rows.flush(executor, graph)?;
+        self.meshes.levels.flush(executor, graph)?;
+        self.meshes.clusters.flush(executor, graph)?;
+        self.materials.rows.flush(executor, graph)?;
+        self.instances.rows.flush(executor, graph)?;
+        self.instances.cells.lists.flush(executor, graph)?;
+        self.deliver(self.backlog.within(self.budget), scene, executor, graph)
+    }
+
+    fn contents(&self) -> impl Iterator<Item = Change> {
+        let waiting = self.backlog.assets().filter_map(|asset| match asset {
+            Asset::Texture(id, averaging) => Some((id, averaging)),
+            Asset::Mesh(_) => None,
+        });
+        let textures =
+            self.textures.keys().copied().chain(waiting).map(|(id, mips)| Change::Texture(id, mips));
+        let shared = self
+            .meshes
+            .entries
+            .keys()
+            .map(Change::Mesh)
+            .chain(self.materials.looks.keys().map(Change::Material));
+        textures.chain(shared).chain(self.instances.ids().map(Change::Instance))
+    }
+
+    /// Looks at each thing that may have changed. Revisions tell what has, so doing it twice does no harm.
+    fn follow(&mut self, scene: &Scene, executor: &mut Executor, changes: &[Change]) -> Result<()> {
+        let mut restyled = Vec::new();
+        for &change in changes {
+            match change {
+                Change::Mesh(id) => self.follow_mesh(scene, executor, id)?,
+                Change::Texture(id, averaging) => self.follow_texture(scene, executor, id, averaging),
+                _ => {}
+            }
+        }
+        for &change in changes {
+            if let Change::Material(id) = change
+                && self.materials.follow(scene, id)
+            {
+                restyled.extend(scene.users(id));
+            }
+        }
+        restyled.iter().for_each(|&id| self.instances.vacate(row_of(id)));
+        let edited = changes.iter().filter_map(|change| match change {
+            Change::Instance(id) => Some(*id),
+            _ => None,
+        });
+        edited.chain(restyled).for_each(|id| self.instances.follow(scene, &self.meshes, &self.materials, id));
+        self.instances.cells.settle(scene, &self.meshes);
+        self.meshes.pages.trim();
+        Ok(())
+    }
+
+    fn follow_mesh(&mut self, scene: &Scene, executor: &Executor, id: MeshId) -> Result<()> {
+        let current = scene.revised_mesh(id);
+        if current.map(|(_, revision)| revision) != self.meshes.entries.get(id).map(|entry| entry.revision) {
+            self.meshes.remove(id);
+            self.backlog.forget(Asset::Mesh(id));
+            if let Some((mesh, revision)) = current {
+                self.backlog.add(Asset::Mesh(id), self.meshes.insert(executor.gpu(), id, mesh, revision)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_texture(
+        &mut self,
+        scene: &Scene,
+        executor: &mut Executor,
+        id: TextureId,
+        averaging: Averaging,
+    ) {
+        let (key, asset) = ((id, averaging), Asset::Texture(id, averaging));
+        match scene.texture(id) {
+            Ok(_) if self.textures.contains_key(&key) => {}
+            Ok(texture) => self.backlog.add(asset, textures::bytes(texture)),
+            Err(_) => {
+                self.backlog.forget(asset);
+                self.textures.remove(&key).into_iter().for_each(|image| executor.retain(image));
+            }
+        }
+    }
+
+    /// Adds a pass that copies those of `assets` that are waiting. Later passes may sample the textures without
+    /// declaring so.
+    pub fn deliver(
+        &mut self,
+        mut assets: Vec<Asset>,
+        scene: &Scene,
+        executor: &mut Executor,
+        graph: &mut Graph,
+    ) -> Result<()> {
+        assets.retain(|&asset| self.backlog.holds(asset));
+        assets.sort_unstable();
+        assets.dedup();
+        if assets.is_empty() {
+            return Ok(());
+        }
+        let (mut copies, mut pages, mut images) = (Vec::new(), Vec::new(), Vec::new());
+        for &asset in &assets {
+            match asset {
+                Asset::Mesh(id) => {
+                    let (mesh, space) = (scene.mesh(id)?, &self.meshes.entries[id].space);
+                    let (packing, page) = (Packing::of(mesh), self.page(graph, space.page));
+                    let (staged, bytes) = executor.stage(packing.len)?;
+                    packing.write(mesh, bytes);
+                    copies.extend((packing.len > 0).then_some((staged, page, space.offset())));
+                    pages.extend((!pages.contains(&page)).then_some(page));
+                }
+                Asset::Texture(id, averaging) => {
+                    let (image, levels) =
+                        textures::stage(executor, &format!("{id:?}"), scene.texture(id)?, averaging)?;
+                    images.push((graph.persistent(&image), levels));
+                    self.textures.insert((id, averaging), image);
+                }
+            }
+        }
+        assets.into_iter().for_each(|asset| self.backlog.mark_sent(asset));
+
+        let handles: Vec<_> = images.iter().map(|(image, _)| *image).collect();
+        let pass = graph.pass(GROUP, "copy meshes and textures");
+        let pass = pages.into_iter().fold(pass, |pass, page| pass.buffers(page, Access::CopyDestination));
+        handles.iter().fold(pass, |pass, &image| pass.overwrite(image, Access::CopyDestination)).record(
+            move |commands| {
+                // SAFETY: each source holds exactly its destination, which the pass declared.
+                unsafe {
+                    for (staged, page, offset) in copies {
+                        commands.copy_buffer(staged, commands.buffer(page).part(offset, staged.size));
+                    }
+                    for (image, levels) in images {
+                        levels
+                            .into_iter()
+                            .zip(0..)
+                            .for_each(|(texels, level)| commands.copy_to_image(texels, image, level));
+                    }
+                }
+                Ok(())
+            },
+        );
+        hand_over(graph, handles);
+        Ok(())
+    }
+
+    /// Whether any asset is waiting, so that a view must say which it draws.
+    pub fn is_behind(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    pub fn waiting_bytes(&self) -> u64 {
+        self.backlog.bytes()
+    }
+
+    pub fn blank(&self, graph: &mut Graph) -> ImageHandle {
+        graph.persistent(&self.blank)
+    }
+
+    pub fn page(&self, graph: &mut Graph, page: PageId) -> BufferHandle {
+        graph.persistent_buffer(self.meshes.pages.buffer(page))
+    }
+
+    pub fn tables(&self, graph: &mut Graph) -> Tables {
+        Tables {
+            instances: self.instances.rows.handle(graph),
+            materials: self.materials.rows.handle(graph),
+            meshes: self.meshes.rows.handle(graph),
+            levels: self.meshes.levels.handle(graph),
+            clusters: self.meshes.clusters.handle(graph),
+            lists: self.instances.cells.lists.handle(graph),
+        }
+    }
+
+    /// A binding for each of a material's slots, of which those in `flags` have been delivered.
+    pub fn maps(&self, scene: &Scene, id: MaterialId, flags: MaterialFlags) -> Result<[Binding; 5]> {
+        let material = scene.material(id)?;
+        let (slots, mipmaps) = (material.slots(), scene.mipmaps(material));
+        Ok(std::array::from_fn(|i| match slots[i].zip(mipmaps[i]).filter(|_| flags.contains(MAPS[i])) {
+            Some((slot, key)) => Binding::Sampled(self.textures[&key].view(), textures::sampler(&slot)),
+            None => Binding::Sampled(self.blank.view(), Sampler::NEAREST),
+        }))
+    }
+
+    /// Visits the cells whose boxes pass `test`, which must pass any box that holds one that passes.
+    pub fn cells<'a>(&'a self, test: impl Fn(&Aabb) -> bool, visit: impl FnMut(&'a Cell)) {
+        self.instances.cells.search(test, visit);
+    }
+
+    pub fn kind(&self, id: InstanceId) -> Kind {
+        self.instances.kind(id)
+    }
+
+    /// One for each [`Shape`](super::Shape).
+    pub fn profiles(&self, id: MeshId) -> &[Profile; 2] {
+        &self.meshes.entries[id].profiles
+    }
+}
+
+/// Leaves images ready to be sampled in any later pass or frame.
+fn hand_over(graph: &mut Graph, images: Vec<ImageHandle>) {
+    if !images.is_empty() {
+        graph.pass(GROUP, "hand over").sample(images).pin().record(|_| Ok(()));
+    }
+}

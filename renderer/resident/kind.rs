@@ -1,0 +1,68 @@
+//! What instances must share for one indirect call to draw them, to a camera and to a shadow map alike.
+
+use bitflags::bitflags;
+
+use super::{
+    materials::{Look, MAPS},
+    pages::PageId,
+    vertices::is_detailed,
+};
+use crate::{
+    scene::{Instance, Mesh, Topology},
+    shaders::MaterialFlags as Flags,
+};
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub(crate) struct Traits: u8 {
+        const VISIBLE = 1;
+        const CASTS = 1 << 1;
+        /// Cameras don't see its back faces.
+        const ONE_SIDED = 1 << 2;
+        /// Lights don't.
+        const CLOSED = 1 << 3;
+        /// Its transform reverses the winding.
+        const MIRRORED = 1 << 4;
+        /// Its material sways, so that it is an entity in windy cascades.
+        const WINDBLOWN = 1 << 5;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Kind {
+    pub flags: Flags,
+    pub traits: Traits,
+    pub topology: Topology,
+    pub page: PageId,
+    /// A hash of the textures and their samplers.
+    pub textures: u64,
+}
+
+impl Kind {
+    pub(super) fn of(instance: &Instance, mesh: &Mesh, page: PageId, look: &Look) -> Self {
+        let (data, mut flags) = (mesh.data(), look.flags);
+        let (detailed, triangles) = (is_detailed(data), data.topology == Topology::Triangles);
+        if !detailed {
+            flags -= Flags::from_iter(MAPS) | Flags::MOVED_MAPS | Flags::SWAYS;
+        }
+        flags.set(Flags::DETAILED, detailed);
+        flags.set(Flags::POINTS, data.topology == Topology::Points);
+        flags.set(Flags::SPRITE, instance.sprite);
+        if !triangles && data.normals.is_empty() {
+            flags |= Flags::UNLIT;
+        }
+        let mut traits = Traits::empty();
+        traits.set(Traits::VISIBLE, !instance.shadow_only);
+        traits.set(Traits::CASTS, instance.casts && triangles);
+        traits.set(Traits::ONE_SIDED, !look.double_sided && triangles);
+        traits.set(Traits::CLOSED, mesh.caster().closed);
+        traits.set(Traits::MIRRORED, !instance.sprite && instance.transform.matrix3.determinant() < 0.0);
+        traits.set(Traits::WINDBLOWN, look.flags.contains(Flags::SWAYS));
+        let textures = if flags.intersects(Flags::from_iter(MAPS)) { look.textures } else { 0 };
+        Self { flags, traits, topology: data.topology, page, textures }
+    }
+
+    pub fn is_translucent(&self) -> bool {
+        self.flags.intersects(Flags::BLENDED | Flags::TRANSMITS)
+    }
+}

@@ -1,0 +1,111 @@
+//! The bytes of a mesh on the device.
+
+use ash::vk::Format;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use crate::{
+    gpu::VertexLayout,
+    scene::{Mesh, MeshData},
+};
+
+/// Meshes are placed in multiples of this many bytes, which every vertex stride divides, so that a draw can
+/// find its vertices by index alone.
+pub(super) const UNIT: u64 = 660;
+const _: () = assert!(UNIT.is_multiple_of(20) && UNIT.is_multiple_of(44) && UNIT.is_multiple_of(12));
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PlainVertex {
+    position: Vec3,
+    normal: [i16; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct DetailedVertex {
+    plain: PlainVertex,
+    uvs: [Vec2; 2],
+    color: [u16; 4],
+}
+
+const fn layout(stride: usize, attributes: &'static [(Format, u32)]) -> VertexLayout {
+    VertexLayout { stride: stride as u32, per_instance: false, attributes }
+}
+
+const POSITION: (Format, u32) = (Format::R32G32B32_SFLOAT, 0);
+const NORMAL: (Format, u32) = (Format::R16G16B16A16_SNORM, 12);
+pub(crate) const POSITION_LAYOUT: VertexLayout = layout(size_of::<Vec3>(), &[POSITION]);
+/// One shader serves both layouts, so this one repeats the position where it has nothing.
+pub(crate) const PLAIN_LAYOUT: VertexLayout =
+    layout(size_of::<PlainVertex>(), &[POSITION, NORMAL, POSITION, POSITION]);
+pub(crate) const DETAILED_LAYOUT: VertexLayout = layout(
+    size_of::<DetailedVertex>(),
+    &[POSITION, NORMAL, (Format::R32G32B32A32_SFLOAT, 20), (Format::R16G16B16A16_UNORM, 36)],
+);
+
+pub(super) fn is_detailed(data: &MeshData) -> bool {
+    !(data.uvs.iter().all(Vec::is_empty) && data.colors.is_empty())
+}
+
+/// The byte offsets of a mesh's parts: its vertices, its welded positions, and the indices of each.
+pub(super) struct Packing {
+    stride: usize,
+    positions: usize,
+    indices: usize,
+    caster_indices: usize,
+    pub len: usize,
+}
+
+/// The indices of the exact and the coarser levels: of the surface, then of the welded positions.
+fn index_lists(mesh: &Mesh) -> [&[u32]; 4] {
+    let caster = mesh.caster();
+    [&mesh.data().indices, &mesh.levels().coarser, &caster.indices, &caster.levels.coarser]
+}
+
+impl Packing {
+    pub fn of(mesh: &Mesh) -> Self {
+        let (data, sizes) = (mesh.data(), index_lists(mesh).map(size_of_val));
+        let stride = if is_detailed(data) { size_of::<DetailedVertex>() } else { size_of::<PlainVertex>() };
+        let positions = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
+        let indices = positions + size_of_val(&mesh.caster().positions[..]);
+        let caster_indices = indices + sizes[0] + sizes[1];
+        Self { stride, positions, indices, caster_indices, len: caster_indices + sizes[2] + sizes[3] }
+    }
+
+    /// The first vertex and index of the surface, and of the welded positions, if the mesh starts at byte `offset`.
+    pub fn starts(&self, offset: u64) -> [(i32, u32); 2] {
+        let streams =
+            [(0, self.stride, self.indices), (self.positions, size_of::<Vec3>(), self.caster_indices)];
+        streams.map(|(vertices, stride, indices)| {
+            (((offset + vertices as u64) / stride as u64) as i32, ((offset + indices as u64) / 4) as u32)
+        })
+    }
+
+    pub fn write(&self, mesh: &Mesh, bytes: &mut [u8]) {
+        let data = mesh.data();
+        for (i, (&position, out)) in
+            data.positions.iter().zip(bytes.chunks_exact_mut(self.stride)).enumerate()
+        {
+            let normal = data.normals.get(i).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero());
+            let vertex = DetailedVertex {
+                plain: PlainVertex {
+                    position,
+                    normal: (normal.extend(0.0) * 32767.0).to_array().map(|n| n as i16),
+                },
+                uvs: [0, 1].map(|set| data.uvs[set].get(i).copied().unwrap_or_default()),
+                color: data
+                    .colors
+                    .get(i)
+                    .map_or([u16::MAX; 4], |color| (color * 65535.0 + 0.5).to_array().map(|c| c as u16)),
+            };
+            out.copy_from_slice(&bytemuck::bytes_of(&vertex)[..self.stride]);
+        }
+        let mut at = self.positions;
+        let positions = bytemuck::cast_slice(&mesh.caster().positions);
+        for part in [positions].into_iter().chain(index_lists(mesh).map(bytemuck::cast_slice::<u32, u8>)) {
+            bytes[at..][..part.len()].copy_from_slice(part);
+            at += part.len();
+        }
+    }
+}

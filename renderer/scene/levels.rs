@@ -1,0 +1,118 @@
+//! Levels of detail: ever coarser triangles over the same vertices.
+
+use glam::Vec3;
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use super::cluster::{self, Clusters};
+
+/// The most levels that a mesh has, counting the exact one.
+pub(crate) const MAX_LEVELS: usize = 8;
+/// Errors as shares of the mesh's extent. The first level does little but merge coplanar triangles,
+const COPLANAR: f32 = 2e-5;
+/// and past this one a mesh is only a few pixels or texels wide.
+const COARSEST: f32 = 0.05;
+/// Meshes this small cost more to draw than their triangles do.
+const FEWEST_TRIANGLES: usize = 32;
+/// A level is worth its memory if it keeps no more than this share of the triangles before it.
+const WORTHWHILE: f64 = 0.8;
+/// The simplifier takes time by the square of the triangles that meet at a vertex, so it isn't shown those round a
+/// busier one than this, such as a fan's hub.
+const MOST_NEIGHBOURS: u32 = 256;
+
+#[derive(Debug)]
+pub(crate) struct Level {
+    /// How far the surface may be from the exact one, in the mesh's units.
+    pub error: f64,
+    pub clusters: Clusters,
+}
+
+/// Numbers for each vertex that simplifying should keep, besides its position.
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub values: Vec<f32>,
+    /// One for each of a vertex's numbers.
+    pub weights: Vec<f32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Levels {
+    /// From the exact mesh to the coarsest. Their clusters count indices from the start of the exact ones.
+    pub all: Vec<Level>,
+    /// The indices of the levels after the first, which follow the exact ones on the device.
+    pub coarser: Vec<u32>,
+}
+
+impl Levels {
+    pub(super) fn exact(clusters: Clusters) -> Self {
+        Self { all: vec![Level { error: 0.0, clusters }], coarser: Vec::new() }
+    }
+
+    /// Whether so many indices could have a coarser level.
+    pub(super) fn can_simplify(indices: usize) -> bool {
+        indices > 3 * FEWEST_TRIANGLES
+    }
+
+    /// Adds levels to an exact one, whose triangles are `indices`. See [`cluster::arrange`] for `by_facing`.
+    pub(super) fn simplified(
+        mut self,
+        positions: &[Vec3],
+        attributes: &Attributes,
+        indices: &[u32],
+        by_facing: bool,
+    ) -> Self {
+        if !Self::can_simplify(indices.len()) {
+            return self;
+        }
+        let vertices = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0)
+            .expect("positions are whole vertices");
+        let (extent, locks) = (meshopt::simplify_scale(&vertices), vec![false; positions.len()]);
+        let start = self.all[0].clusters.indices().len();
+        let (mut indices, fans) = without_fans(indices, positions.len());
+        // Levels halve, unless the mesh is so large that they would then run out.
+        let step =
+            (indices.len() as f64 / (3 * FEWEST_TRIANGLES) as f64).powf(1.0 / MAX_LEVELS as f64).max(2.0);
+        let (mut total_error, mut coplanar) = (0.0, true);
+        while self.all.len() < MAX_LEVELS && Self::can_simplify(indices.len()) {
+            let (target, limit) =
+                if coplanar { (0, COPLANAR) } else { ((indices.len() as f64 / step) as usize, COARSEST) };
+            let mut error = 0.0;
+            let simpler = meshopt::simplify_with_attributes_and_locks(
+                &indices,
+                &vertices,
+                &attributes.values,
+                &attributes.weights,
+                size_of_val(&attributes.weights[..]),
+                &locks,
+                target,
+                limit * extent,
+                // Borders stay put, or light would leak between neighbouring chunks.
+                SimplifyOptions::LockBorder | SimplifyOptions::Sparse | SimplifyOptions::ErrorAbsolute,
+                Some(&mut error),
+            );
+            let kept = (simpler.len() + fans.len()) as f64 / (indices.len() + fans.len()) as f64;
+            if !simpler.is_empty() && kept < WORTHWHILE {
+                total_error += f64::from(error);
+                let mut level = [&simpler[..], &fans].concat();
+                let clusters = cluster::arrange(positions, &mut level, by_facing)
+                    .after((start + self.coarser.len()) as u32);
+                self.all.push(Level { error: total_error, clusters });
+                self.coarser.extend(level);
+                indices = simpler;
+            } else if !coplanar {
+                break;
+            }
+            coplanar = false;
+        }
+        self
+    }
+}
+
+/// The triangles that the simplifier can take, and those round hubs.
+fn without_fans(indices: &[u32], vertices: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut neighbours = vec![0u32; vertices];
+    indices.iter().for_each(|&index| neighbours[index as usize] += 1);
+    let is_plain =
+        |triangle: &&[u32; 3]| triangle.iter().all(|&index| neighbours[index as usize] <= MOST_NEIGHBOURS);
+    let (plain, fans): (Vec<[u32; 3]>, Vec<[u32; 3]>) = indices.as_chunks().0.iter().partition(is_plain);
+    (plain.into_flattened(), fans.into_flattened())
+}

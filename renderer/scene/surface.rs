@@ -1,0 +1,65 @@
+//! The levels of detail that cameras draw, which keep a mesh's shading as well as its shape.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{
+    cluster::Clusters,
+    levels::{Attributes, Levels},
+    mesh_data::MeshData,
+};
+use crate::geometry::Aabb;
+
+/// The simplifier counts a change of 1 in an attribute, across a triangle, as an error of its weight times that
+/// triangle's size. So a normal may turn by about a quarter of a radian across the few pixels of a distant triangle,
+const NORMAL_WEIGHT: f32 = 0.25;
+/// a colour may change by a sixteenth,
+const COLOR_WEIGHT: f32 = 1.0;
+/// and a texture that spans the mesh may slide as far as the surface strays, where this many triangles span it.
+const UV_WEIGHT: f32 = 16.0;
+
+/// `clusters` are those of the data's own triangles.
+pub(super) fn levels(data: &MeshData, clusters: Clusters) -> Levels {
+    let (bounds, exact) = (clusters.bounds(), Levels::exact(clusters));
+    if !Levels::can_simplify(data.indices.len()) {
+        return exact;
+    }
+    let uv_weights = data.uvs.each_ref().map(|uvs| UV_WEIGHT * uv_span(data, uvs, &bounds));
+    let streams: [(&[f32], usize, f32); 4] = [
+        (bytemuck::cast_slice::<Vec3, _>(&data.normals), 3, NORMAL_WEIGHT),
+        (bytemuck::cast_slice::<Vec2, _>(&data.uvs[0]), 2, uv_weights[0]),
+        (bytemuck::cast_slice::<Vec2, _>(&data.uvs[1]), 2, uv_weights[1]),
+        (bytemuck::cast_slice::<Vec4, _>(&data.colors), 4, COLOR_WEIGHT),
+    ];
+    let streams = streams.iter().filter(|(values, ..)| !values.is_empty());
+    let of_vertex =
+        |i: usize| streams.clone().flat_map(move |(values, width, _)| &values[i * width..][..*width]);
+    let attributes = Attributes {
+        values: (0..data.positions.len()).flat_map(of_vertex).copied().collect(),
+        weights: streams.clone().flat_map(|&(_, width, weight)| vec![weight; width]).collect(),
+    };
+    exact.simplified(&data.positions, &attributes, &shared_indices(data, &attributes), true)
+}
+
+/// The indices, with one vertex standing for all that equal it. The simplifier takes the others for seams.
+fn shared_indices(data: &MeshData, attributes: &Attributes) -> Vec<u32> {
+    let width = attributes.weights.len();
+    let values = |vertex: u32| &attributes.values[vertex as usize * width..][..width];
+    let positions =
+        meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&data.positions), size_of::<Vec3>(), 0)
+            .expect("positions are whole vertices");
+    let (count, remap) =
+        meshopt::generate_vertex_remap_custom(&positions, Some(&data.indices), |a, b| values(a) == values(b));
+    let mut first = vec![None; count];
+    data.indices.iter().map(|&index| *first[remap[index as usize] as usize].get_or_insert(index)).collect()
+}
+
+/// How much of the mesh's extent one unit of a set of texture coordinates spans, at most all of it.
+fn uv_span(data: &MeshData, uvs: &[Vec2], bounds: &Aabb) -> f32 {
+    let areas = data.indices.as_chunks::<3>().0.iter().filter(|_| !uvs.is_empty()).map(|triangle| {
+        let [a, b, c] = triangle.map(|index| data.positions[index as usize].as_dvec3());
+        let [u, v, w] = triangle.map(|index| uvs[index as usize].as_dvec2());
+        ((b - a).cross(c - a).length(), (v - u).perp_dot(w - u).abs())
+    });
+    let (area, uv_area) = areas.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    ((area / uv_area).sqrt() / bounds.size().max_element()).min(1.0) as f32
+}

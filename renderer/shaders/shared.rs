@@ -1,0 +1,127 @@
+//! The flags and numbers that both sides use. `build.rs` compiles this file too, and writes from it what shaders get
+//! with `#include <shared.glsl>`.
+
+use bitflags::bitflags;
+
+macro_rules! numbers {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub(crate) const $name: u32 = $value;)*
+        #[allow(dead_code, reason = "build.rs reads it")]
+        pub(crate) const NUMBERS: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+numbers! {
+    /// Threads in a one-dimensional workgroup: a whole wave on any GPU.
+    WORKGROUP = 64;
+    /// Threads along the side of a two-dimensional one.
+    WORKGROUP_SIDE = 8;
+    /// A batch's word holds its first member above this many bits, and its count in them.
+    BATCH_COUNT_BITS = 8;
+    /// Pixels along the side of a texel of the depth pyramid's first level.
+    PYRAMID_TEXEL = 8;
+    /// The pyramid's levels, the last of which has one texel for each workgroup.
+    PYRAMID_LEVELS = WORKGROUP_SIDE.ilog2() + 1;
+    /// Tiles along a shadow layer's side, whatever its resolution: a row of them fits a word.
+    TILES = u32::BITS;
+}
+
+/// What a view shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Display {
+    /// The lit scene.
+    #[default]
+    Lit,
+    /// The sun's visibility on opaque surfaces, as linear grey.
+    Shadow,
+    /// A colour for each cascade.
+    Cascades,
+    /// The shadow maps' tiles, red where this frame changed them.
+    Tiles,
+    /// Shadow texels against pixels: green is one to one, red coarser, blue finer.
+    Texels,
+    /// The shadow maps themselves.
+    Maps,
+}
+
+impl Display {
+    /// Every display, in order.
+    pub const ALL: [Self; 6] =
+        [Self::Lit, Self::Shadow, Self::Cascades, Self::Tiles, Self::Texels, Self::Maps];
+}
+
+bitflags! {
+    /// What is the same for every pipeline of one view. In GLSL each is a constant `bool`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct ViewFlags: u32 {
+        const SHADOWED = 1;
+        const TINTED = 1 << 1;
+        const SECONDARY = 1 << 2;
+        const FOGGY = 1 << 3;
+        const CONTACT = 1 << 4;
+        const TONE_MAP = 1 << 5;
+        const ENCODE_SRGB = 1 << 6;
+    }
+
+    /// What a mesh and its material ask of the shaders. In GLSL each is a constant `bool`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub(crate) struct MaterialFlags: u32 {
+        const BASE_COLOR_MAP = 1;
+        const METALLIC_ROUGHNESS_MAP = 1 << 1;
+        const NORMAL_MAP = 1 << 2;
+        const OCCLUSION_MAP = 1 << 3;
+        const EMISSIVE_MAP = 1 << 4;
+        /// A map has a transform, or reads the second set of coordinates.
+        const MOVED_MAPS = 1 << 5;
+        /// Vertices have texture coordinates and colours.
+        const DETAILED = 1 << 6;
+        const MASKED = 1 << 7;
+        const BLENDED = 1 << 8;
+        const TRANSMITS = 1 << 9;
+        const EMITS = 1 << 10;
+        const SWAYS = 1 << 11;
+        const POINTS = 1 << 12;
+        const UNLIT = 1 << 13;
+        const MIRROR = 1 << 14;
+        const SPRITE = 1 << 15;
+        /// The first of a transmissive surface's two draws.
+        const FILTERS_BEHIND = 1 << 16;
+        const SECOND_TINT_LAYER = 1 << 17;
+    }
+
+    /// Of a row of the instance table. In GLSL each is a mask, after `INSTANCE_`.
+    #[derive(Clone, Copy)]
+    pub(crate) struct InstanceFlags: u32 {
+        const SPRITE = 1;
+        const CASTS = 1 << 1;
+        const RECEIVES = 1 << 2;
+    }
+
+    /// How culling treats a job's instances. In GLSL each is a mask, after `JOB_`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct JobFlags: u32 {
+        /// There is one instance, and the job names it instead of a list.
+        const SINGLE = 1;
+        /// Instances of one mesh share a draw for each level.
+        const BATCHED = 1 << 1;
+        /// Draw the meshes' welded positions, not their surfaces.
+        const WELDED = 1 << 2;
+        /// Use no level of detail.
+        const EXACT = 1 << 3;
+        /// Skip clusters that face away.
+        const ONE_SIDED = 1 << 4;
+    }
+
+    /// What culling tests for one viewpoint. In GLSL each is a mask, after `SWEEP_`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct SweepFlags: u32 {
+        /// It is for a shadow: only some tiles matter, and nothing is too near the light.
+        const TILED = 1;
+        /// Skip what the depth pyramid hides.
+        const OCCLUDED = 1 << 1;
+        /// Consider only what an earlier sweep skipped for that.
+        const AGAIN = 1 << 2;
+        /// Add up what is drawn.
+        const COUNTED = 1 << 3;
+    }
+}

@@ -1,0 +1,115 @@
+//! One frame's shadows, as later passes read them.
+
+use bytemuck::Pod;
+use glam::DVec3;
+
+use super::cascade::{Plan, ShadowUniforms};
+use crate::{
+    error::Result,
+    geometry::Camera,
+    gpu::{Binding, Sampler},
+    graph::{Commands, ImageHandle},
+    shaders::{Variant, ViewFlags},
+    visibility::DrawCounts,
+};
+
+/// The text of `heliodon_shadows.glsl`, the lookup for a host's own shaders.
+pub const GLSL_INCLUDE: &str = include_str!("../../shaders/include/heliodon_shadows.glsl");
+
+/// A view lies within another if it sticks out by no more than this share of that one's size, as jitter does.
+const OVERHANG: f64 = 0.05;
+
+/// One frame's shadows, for passes later in that frame to read.
+#[derive(Clone, Debug)]
+pub struct ShadowMap {
+    /// The cascades. If a [`Scene`] cast into them, add [`origin`](Self::origin) to its positions to get theirs.
+    pub plan: Plan,
+    /// The scene's [origin](Scene::origin).
+    pub origin: DVec3,
+    /// Each cascade's work, not counting the host's own casters.
+    pub stats: Vec<CascadeStats>,
+    /// The depth map, with a layer for each cascade.
+    pub depth: ImageHandle,
+    /// The tint map, if there are translucent casters.
+    pub tint: Option<ImageHandle>,
+}
+
+impl ShadowMap {
+    /// Whether what a camera sees of the cascades' depths lies within the view that they were cast for.
+    pub(crate) fn serves(&self, camera: &Camera) -> bool {
+        let (own, camera) = (self.plan.camera, camera.translated(self.origin));
+        let middle = self.plan.cascades[self.plan.cascades.len() / 2].far.max(own.lens.near);
+        let depth = own.beyond(0.0).distance(camera.eye());
+        let clip_from_position = own.clip_from_position(None);
+        let within = |corner: DVec3| {
+            let clip = clip_from_position * (corner - own.eye()).extend(1.0);
+            clip.x.abs().max(clip.y.abs()) <= clip.w * (1.0 + 2.0 * OVERHANG)
+        };
+        camera == own || camera.corners(middle - depth, middle - depth).into_iter().all(within)
+    }
+}
+
+/// One cascade's work in one frame. Casters are counted as they were handed to the device to cull;
+/// [`Renderer::draw_counts`](crate::Renderer::draw_counts) says how many were drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CascadeStats {
+    /// Static casters.
+    pub statics: DrawCounts,
+    /// Entities.
+    pub entities: DrawCounts,
+    /// Translucent casters.
+    pub translucent: DrawCounts,
+    /// Texels cleared and drawn afresh.
+    pub texels_redrawn: u64,
+    /// Texels copied to and from the pool.
+    pub texels_copied: u64,
+}
+
+impl CascadeStats {
+    /// Casters of every kind.
+    pub fn total(&self) -> DrawCounts {
+        let mut total = self.statics;
+        total += self.entities;
+        total += self.translucent;
+        total
+    }
+}
+
+/// The shadows as a reader binds them. Absent maps are a blank image.
+#[derive(Clone, Copy)]
+pub(crate) struct ShadowInputs {
+    pub uniforms: ShadowUniforms,
+    pub depth: ImageHandle,
+    pub tint: ImageHandle,
+    /// With the filter, and the flags that say which maps there are.
+    pub variant: Variant,
+}
+
+impl ShadowInputs {
+    /// For shaders whose positions are relative to `origin`, which is in the plan's coordinates.
+    pub fn new(shadows: Option<&ShadowMap>, origin: DVec3, blank: ImageHandle) -> Self {
+        let Some(ShadowMap { plan, depth, tint, .. }) = shadows else {
+            return Self {
+                uniforms: ShadowUniforms::unshadowed(),
+                depth: blank,
+                tint: blank,
+                variant: Variant::default(),
+            };
+        };
+        let view = ViewFlags::SHADOWED | tint.map_or(ViewFlags::empty(), |_| ViewFlags::TINTED);
+        let variant = Variant { filter: plan.settings.filter as u32, view, ..Variant::default() };
+        Self { uniforms: plan.uniforms(origin), depth: *depth, tint: tint.unwrap_or(blank), variant }
+    }
+
+    pub fn images(&self) -> [ImageHandle; 2] {
+        [self.depth, self.tint]
+    }
+
+    /// Bindings 0 to 3: a pass's own uniforms, then the shadows.
+    pub fn bindings(&self, commands: &mut Commands, uniforms: impl Pod) -> Result<Vec<Binding>> {
+        let buffers =
+            [commands.upload(&[uniforms])?, commands.upload(&[self.uniforms])?].map(Binding::Uniform);
+        let maps = self.images().map(|image| Binding::Sampled(commands.array_view(image), Sampler::NEAREST));
+        Ok([buffers, maps].concat())
+    }
+}

@@ -1,0 +1,130 @@
+//! How much culling lets through, as the device counts it.
+
+use std::ops::AddAssign;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use crate::{
+    error::Result,
+    gpu::Buffer,
+    graph::{Access, BufferHandle, Executor, Graph, Receipt},
+};
+
+/// How many of a shadow map's layers are counted apart.
+const LAYERS: usize = 8;
+/// Triangles and draws, for the cameras and for each layer.
+const BYTES: u64 = size_of::<[[u32; 2]; 1 + LAYERS]>() as u64;
+
+/// An amount of drawing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DrawCounts {
+    /// Triangles.
+    pub triangles: u64,
+    /// Draws, each of one or more instances; many share one indirect call.
+    pub draws: u64,
+}
+
+impl AddAssign for DrawCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.triangles += other.triangles;
+        self.draws += other.draws;
+    }
+}
+
+/// What a frame drew of its scene, after culling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameCounts {
+    /// For all its views and mirrors.
+    pub cameras: DrawCounts,
+    /// Into each cascade, of all its shadows.
+    pub cascades: [DrawCounts; LAYERS],
+}
+
+/// What a sweep's draws are counted as.
+#[derive(Clone, Copy)]
+pub(crate) enum Counter {
+    Cameras,
+    Layer(usize),
+}
+
+impl Counter {
+    pub(super) fn index(self) -> u32 {
+        match self {
+            Self::Cameras => 0,
+            Self::Layer(layer) => 1 + layer.min(LAYERS - 1) as u32,
+        }
+    }
+}
+
+struct Readback {
+    buffer: Buffer,
+    /// The frame whose counts have yet to be read from it.
+    frame: Option<(u64, Receipt)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Counters {
+    pub enabled: bool,
+    /// The last frame read, and its counts.
+    pub latest: Option<(u64, FrameCounts)>,
+    /// For each frame in flight.
+    readbacks: Vec<Readback>,
+    /// Where the frame being built counts, if it does.
+    totals: Option<BufferHandle>,
+}
+
+impl Counters {
+    /// Starts a frame, which is counted if it has a scene to draw.
+    pub fn begin(&mut self, has_scene: bool, executor: &Executor, graph: &mut Graph) {
+        self.collect(executor.finished());
+        self.totals = (self.enabled && has_scene).then(|| {
+            let totals = graph.transient_buffer("counts", BYTES);
+            graph.pass("counts", "zero").overwrite_buffer(totals, Access::CopyDestination).record(
+                move |commands| {
+                    // SAFETY: the pass declared the buffer.
+                    unsafe { commands.zero_buffer(commands.buffer(totals)) };
+                    Ok(())
+                },
+            );
+            totals
+        });
+    }
+
+    pub(super) fn totals(&self) -> Option<BufferHandle> {
+        self.totals
+    }
+
+    /// Adds the pass that copies the frame's counts to the host.
+    pub fn finish(&mut self, executor: &Executor, graph: &mut Graph) -> Result<()> {
+        let Some(totals) = self.totals else { return Ok(()) };
+        while self.readbacks.len() <= executor.slot() {
+            let usage = vk::BufferUsageFlags::TRANSFER_DST;
+            let buffer = Buffer::new(executor.gpu(), "counts", BYTES, usage, MemoryLocation::GpuToCpu)?;
+            self.readbacks.push(Readback { buffer, frame: None });
+        }
+        let readback = &mut self.readbacks[executor.slot()];
+        readback.frame = Some((executor.frame(), executor.receipt()));
+        let (to, host) = (readback.buffer.whole(), graph.import_buffers("counts read back", Access::Host));
+        let pass = graph.pass("counts", "read back").buffers(totals, Access::CopySource);
+        pass.buffers(host, Access::CopyDestination).record(move |commands| {
+            // SAFETY: the two have one size, and the frame that last used this slot has finished.
+            unsafe { commands.copy_buffer(commands.buffer(totals), to) };
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Reads the counts of the newest frame below `finished`, which must have finished.
+    pub fn collect(&mut self, finished: u64) {
+        let done = self.readbacks.iter_mut().filter_map(|Readback { buffer, frame }| {
+            Some((frame.take_if(|(frame, receipt)| *frame < finished && receipt.was_submitted())?.0, buffer))
+        });
+        let Some((frame, buffer)) = done.max_by_key(|(frame, _)| *frame) else { return };
+        let words: [[u32; 2]; 1 + LAYERS] = bytemuck::pod_read_unaligned(buffer.mapped());
+        let [cameras, cascades @ ..] =
+            words.map(|[triangles, draws]| DrawCounts { triangles: triangles.into(), draws: draws.into() });
+        self.latest = Some((frame, FrameCounts { cameras, cascades }));
+    }
+}

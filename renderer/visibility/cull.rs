@@ -1,0 +1,139 @@
+//! The pass that runs jobs on the device.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec4};
+
+use super::{context::Context, jobs::Jobs, viewpoint::Sweep};
+use crate::{
+    error::{Result, require},
+    gpu::{
+        Binding,
+        BindingKind::{Buffer, Sampled},
+        BufferSlice, PipelineDesc, Sampler,
+    },
+    graph::{Access, BufferHandle, ImageHandle},
+    resident::Tables,
+    shaders::{SweepFlags, WORKGROUP, compiled},
+};
+
+/// What one dispatch can write on any device, less room for each sweep's last workgroup to be nearly empty.
+const MOST_DRAWS: u64 = 4_000_000;
+
+const CULL: PipelineDesc = PipelineDesc::compute(
+    compiled::CULL_COMP,
+    &[&[Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Sampled]],
+);
+
+/// A `VkDrawIndexedIndirectCommand`, and what the depth pyramid kept out of it. Only the device writes one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Draw {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub first_vertex: i32,
+    pub first_record: u32,
+    pub hidden: u32,
+}
+
+/// An instance as a vertex shader reads it. Only the device writes one; see `shaders/visibility/cull.comp`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Record {
+    pub rows: [Vec4; 3],
+    pub slack: f32,
+    pub normal_scale: f32,
+    padding: [u32; 2],
+    pub factors: [u32; 4],
+}
+
+/// The buffers of some jobs, in one frame's graph.
+#[derive(Clone, Copy)]
+pub(super) struct Buffers {
+    pub tables: Tables,
+    pub draws: BufferHandle,
+    pub records: BufferHandle,
+    jobs: BufferSlice,
+}
+
+/// Jobs that are ready to run.
+pub(crate) struct Culling {
+    /// `None` if there are no jobs.
+    pub(super) buffers: Option<Buffers>,
+    has_run: bool,
+}
+
+impl Culling {
+    /// Sends the jobs, and whatever they draw that is still waiting.
+    pub fn new(context: &mut Context, jobs: Jobs) -> Result<Self> {
+        if jobs.jobs.is_empty() {
+            return Ok(Self { buffers: None, has_run: false });
+        }
+        let Context { graph, executor, scene, resident, .. } = context;
+        let range = u64::from(executor.gpu().properties.limits.max_storage_buffer_range);
+        let [draw_bytes, record_bytes] = [size_of::<Draw>(), size_of::<Record>()].map(|bytes| bytes as u64);
+        let limits = [("draws", jobs.draws, MOST_DRAWS), ("instances", jobs.records, range / record_bytes)];
+        for (what, count, most) in limits {
+            require!(
+                count <= most,
+                "view",
+                "it or its shadows could need {count} {what} at once, over {most}"
+            );
+        }
+        resident.deliver(jobs.assets, scene, executor, graph)?;
+        let buffers = Buffers {
+            tables: resident.tables(graph),
+            draws: graph.transient_buffer("draws", jobs.draws * draw_bytes),
+            records: graph.transient_buffer("records", jobs.records * record_bytes),
+            jobs: executor.upload(&jobs.jobs)?,
+        };
+        Ok(Self { buffers: Some(buffers), has_run: false })
+    }
+
+    /// Adds a pass that runs sweeps of these jobs. Those that test for occlusion read `pyramid`.
+    pub fn run(
+        &mut self,
+        context: &mut Context,
+        group: &'static str,
+        name: &str,
+        mut sweeps: Vec<Sweep>,
+        pyramid: Option<ImageHandle>,
+    ) {
+        sweeps.retain(|sweep| sweep.draws.x < sweep.draws.y);
+        let Some(Buffers { tables, draws, records, jobs }) = self.buffers.filter(|_| !sweeps.is_empty())
+        else {
+            return;
+        };
+        let (pyramid, totals) =
+            (pyramid.unwrap_or_else(|| context.resident.blank(context.graph)), context.counters.totals());
+        let mut groups = 0;
+        for sweep in &mut sweeps {
+            sweep.flags |= totals.map_or(0, |_| SweepFlags::COUNTED.bits());
+            sweep.first_group = groups;
+            groups += (sweep.draws.y - sweep.draws.x).div_ceil(WORKGROUP);
+        }
+
+        let Tables { instances, materials, meshes, levels, clusters, lists } = tables;
+        let read = [instances, materials, meshes, levels, clusters, lists];
+        let mut pass = context.graph.pass(group, name).sample([pyramid]);
+        pass = read.into_iter().fold(pass, |pass, table| pass.buffers(table, Access::StorageRead));
+        pass = totals.into_iter().fold(pass, |pass, totals| pass.buffers(totals, Access::StorageReadWrite));
+        pass = match std::mem::replace(&mut self.has_run, true) {
+            true => pass.buffers(draws, Access::StorageReadWrite).buffers(records, Access::Storage),
+            false => pass
+                .overwrite_buffer(draws, Access::StorageReadWrite)
+                .overwrite_buffer(records, Access::Storage),
+        };
+        pass.record(move |commands| {
+            let uploads = [commands.upload(&sweeps)?, jobs];
+            let declared = read
+                .into_iter()
+                .chain([draws, records, totals.unwrap_or(draws)])
+                .map(|it| commands.buffer(it));
+            let mut bindings: Vec<_> = uploads.into_iter().chain(declared).map(Binding::Buffer).collect();
+            bindings.push(Binding::Sampled(commands.view(pyramid), Sampler::NEAREST));
+            // SAFETY: the bindings are the shader's, and each sweep writes only the draws and records of its own jobs.
+            unsafe { commands.dispatch(&CULL, &bindings, UVec3::new(groups, 1, 1)) }
+        });
+    }
+}

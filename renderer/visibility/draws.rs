@@ -1,0 +1,136 @@
+//! Records the indirect calls whose draws culling wrote.
+
+use std::{mem::offset_of, ops::Range, rc::Rc};
+
+use ash::vk::{self, Format};
+
+use super::{
+    context::Context,
+    cull::{Buffers, Culling, Draw, Record},
+    jobs::{DrawList, DrawState},
+};
+use crate::{
+    error::Result,
+    gpu::{Binding, BindingKind, PipelineDesc, VertexLayout},
+    graph::{Access, BufferHandle, Commands, PassBuilder},
+    resident::{DETAILED_LAYOUT, PLAIN_LAYOUT, POSITION_LAYOUT, Shape},
+    shaders::MaterialFlags,
+};
+
+/// Descriptor set 1: the table of materials, and one material's textures.
+pub(crate) const MATERIAL_SET: &[BindingKind] = {
+    use BindingKind::{Buffer, Sampled};
+    &[Buffer, Sampled, Sampled, Sampled, Sampled, Sampled]
+};
+
+const RECORD_LAYOUT: VertexLayout = VertexLayout {
+    stride: size_of::<Record>() as u32,
+    per_instance: true,
+    attributes: &[
+        (Format::R32G32B32A32_SFLOAT, 0),
+        (Format::R32G32B32A32_SFLOAT, 16),
+        (Format::R32G32B32A32_SFLOAT, 32),
+        (Format::R32G32B32A32_UINT, offset_of!(Record, factors) as u32),
+        (Format::R32G32_SFLOAT, offset_of!(Record, slack) as u32),
+    ],
+};
+
+/// What a pipeline that draws with `state` reads.
+pub(crate) fn vertex_buffers(state: &DrawState) -> &'static [VertexLayout] {
+    match state.shape {
+        Shape::Welded => &[POSITION_LAYOUT, RECORD_LAYOUT],
+        Shape::Surface if state.flags.contains(MaterialFlags::DETAILED) => &[DETAILED_LAYOUT, RECORD_LAYOUT],
+        Shape::Surface => &[PLAIN_LAYOUT, RECORD_LAYOUT],
+    }
+}
+
+struct Call {
+    state: DrawState,
+    page: BufferHandle,
+    maps: [Binding; 5],
+    draws: Range<u64>,
+}
+
+/// A [`DrawList`] that any number of passes can record. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Draws {
+    buffers: Option<Buffers>,
+    calls: Rc<[Call]>,
+}
+
+impl Draws {
+    pub fn new(context: &mut Context, culling: &Culling, list: &DrawList) -> Result<Self> {
+        let calls = list.calls.iter().map(|call| {
+            let maps = context.resident.maps(context.scene, call.material, call.state.flags)?;
+            let page = context.resident.page(context.graph, call.state.page);
+            Ok(Call { state: call.state, page, maps, draws: call.draws.clone() })
+        });
+        Ok(Self {
+            buffers: culling.buffers.filter(|_| !list.calls.is_empty()),
+            calls: calls.collect::<Result<_>>()?,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.calls.is_empty()
+    }
+
+    /// Says what a pass that records `all`, which one culling wrote, reads.
+    pub fn declare<'g, 'a, 'd>(
+        pass: PassBuilder<'g, 'a>,
+        all: impl IntoIterator<Item = &'d Self>,
+    ) -> PassBuilder<'g, 'a> {
+        let (mut buffers, mut pages) = (None, Vec::new());
+        for draws in all {
+            buffers = buffers.or(draws.buffers);
+            draws
+                .calls
+                .iter()
+                .for_each(|call| pages.extend((!pages.contains(&call.page)).then_some(call.page)));
+        }
+        let Some(Buffers { tables, draws, records, .. }) = buffers else { return pass };
+        let pass = pass.buffers(draws, Access::Indirect).buffers(tables.materials, Access::StorageRead);
+        pages.into_iter().chain([records]).fold(pass, |pass, buffer| pass.buffers(buffer, Access::Geometry))
+    }
+
+    /// Records the calls. `prepare` runs once, after the first pipeline is bound.
+    ///
+    /// # Safety
+    /// The pass declared these. Each `pipeline` reads the state's [`vertex_buffers`], [`MATERIAL_SET`] as set 1 if it
+    /// has one, and otherwise only what `prepare` binds.
+    pub unsafe fn record(
+        &self,
+        commands: &mut Commands,
+        pipeline: impl Fn(&DrawState) -> PipelineDesc,
+        prepare: impl FnOnce(&mut Commands) -> Result<()>,
+    ) -> Result<()> {
+        let Some(Buffers { tables, draws, records, .. }) = self.buffers else { return Ok(()) };
+        let [materials, draws, records] =
+            [tables.materials, draws, records].map(|buffer| commands.buffer(buffer));
+        let (stride, mut prepare, mut bound_maps, mut bound_page) =
+            (size_of::<Draw>() as u64, Some(prepare), None, None);
+        for Call { state, page, maps, draws: range } in self.calls.iter() {
+            let (desc, wanted_maps) = (pipeline(state), Some((state.textures, state.flags)));
+            commands.cull(
+                if state.one_sided { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
+                state.mirrored,
+            );
+            // SAFETY: as the caller vouches; meshes' indices were checked against their vertices.
+            unsafe {
+                commands.pipeline(&desc)?;
+                prepare.take().map_or(Ok(()), |prepare| prepare(commands))?;
+                if desc.sets.len() > 1 && std::mem::replace(&mut bound_maps, wanted_maps) != wanted_maps {
+                    commands.bind(1, &[&[Binding::Buffer(materials)], &maps[..]].concat())?;
+                }
+                if bound_page.replace(page) != Some(page) {
+                    commands.geometry(commands.buffer(*page), [commands.buffer(*page), records]);
+                }
+                commands.draw_indirect(
+                    draws.part(range.start * stride, (range.end - range.start) * stride),
+                    stride as u32,
+                );
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,9 +1,0 @@
-#version 460
-// A caster whose material matters: it has holes, sways or lets light through.
-
-#include "common/variant.glsl"
-#include "common/vertex.glsl"
-
-void main() {
-    gl_Position = vec4(placeVertex(), 1.0);
-}

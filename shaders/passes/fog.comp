@@ -1,0 +1,48 @@
+#version 460
+// Marches each ray of the fog volume through the cascades. Layer i holds the light that is scattered toward the
+// eye before its far side, and the share of what lies behind that survives.
+
+#include "../common/variant.glsl"
+#include "../common/view.glsl"
+#include "../common/fog.glsl"
+#include "../common/shadows.glsl"
+#include "../common/sky.glsl"
+
+layout(local_size_x = WORKGROUP_SIDE, local_size_y = WORKGROUP_SIDE) in;
+layout(set = 0, binding = 4, rgba16f) uniform writeonly image2DArray volume;
+
+// Part even and part forward (Henyey and Greenstein), relative to a white matt surface.
+float phase(float cosine) {
+    const float G = 0.45;
+    return 0.25 + 0.3 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
+}
+
+void main() {
+    ivec3 size = imageSize(volume);
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(cell, size.xy))) return;
+
+    // The ray is start + depth * ray.
+    vec3 onNearPlane = positionAt((vec2(cell) + 0.5) / (vec2(size.xy) * view.inverseSize), 1.0);
+    vec3 direction = -towardEye(onNearPlane), ray = direction / dot(direction, view.forward);
+    vec3 start = onNearPlane - ray * dot(onNearPlane, view.forward);
+    vec3 perUnit = 1.0 / mix(ray, vec3(1e-20), equal(ray, vec3(0.0)));
+    vec3 toMin = (view.fogMin.xyz - start) * perUnit, toMax = (view.fogMax.xyz - start) * perUnit;
+    vec3 enters = min(toMin, toMax), leaves = max(toMin, toMax);
+    float first = max(max(enters.x, enters.y), enters.z), last = min(min(leaves.x, leaves.y), leaves.z);
+
+    // Neighbouring rays sample each layer at different depths, which filtering then averages.
+    float jitter = (float(cell.x & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
+    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = 0.25 * skyAmbient(view.up);
+    vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
+    for (int layer = 0; layer < size.z; layer++) {
+        float from = max(fogDepth(float(layer) / float(size.z)), first);
+        float to = min(fogDepth(float(layer + 1) / float(size.z)), last);
+        if (from < to) {
+            vec3 lit = SHADOWED ? heliodonSunlightInAir(start + ray * mix(from, to, jitter)) : vec3(1.0);
+            float survives = exp(-view.fogDensity * length(ray) * (to - from));
+            fog = vec4(fog.rgb + fog.a * (1.0 - survives) * (sunlight * lit + ambient), fog.a * survives);
+        }
+        imageStore(volume, ivec3(cell, layer), fog);
+    }
+}
