@@ -42,12 +42,20 @@ impl Aabb {
 
     /// How far a point is from the nearest one in the box, which must not be empty.
     pub fn distance(&self, point: DVec3) -> f64 {
-        point.distance(point.max(self.min).min(self.max))
+        self.distance_squared(point).sqrt()
+    }
+
+    pub(crate) fn distance_squared(&self, point: DVec3) -> f64 {
+        point.distance_squared(point.max(self.min).min(self.max))
     }
 
     /// How far a point is from the farthest one in the box, which must not be empty.
     pub fn farthest(&self, point: DVec3) -> f64 {
-        (self.max - point).max(point - self.min).length()
+        self.farthest_squared(point).sqrt()
+    }
+
+    pub(crate) fn farthest_squared(&self, point: DVec3) -> f64 {
+        (self.max - point).max(point - self.min).length_squared()
     }
 
     /// The middle of the box.
@@ -94,6 +102,7 @@ impl Aabb {
     }
 
     /// The smallest box that holds this one after `transform`.
+    #[inline]
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return Self::EMPTY;

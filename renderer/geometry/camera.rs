@@ -2,7 +2,10 @@
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 
-use super::{Aabb, Convex, Plane};
+use super::{
+    aabb::Aabb,
+    convex::{Convex, Plane},
+};
 use crate::error::{Result, require};
 
 /// How a lens maps depth to size.

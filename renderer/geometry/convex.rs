@@ -1,8 +1,11 @@
 //! Planes, and convex volumes that planes can cut.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
-use super::Aabb;
+use super::aabb::Aabb;
+
+/// A box that a view has cut seldom has more edges than this.
+const USUAL_EDGES: usize = 20;
 
 /// The half-space in which `normal · point + offset` is not negative.
 #[derive(Clone, Copy, Debug)]
@@ -63,9 +66,11 @@ impl Convex {
             return Self::default();
         }
         let corners = bounds.corners();
-        let along =
-            |bit: usize| (0..8).filter(move |i| i & bit == 0).map(move |i| [corners[i], corners[i | bit]]);
-        Self { edges: [1, 2, 4].into_iter().flat_map(along).collect() }
+        let mut edges = Vec::with_capacity(USUAL_EDGES);
+        for bit in [1, 2, 4] {
+            edges.extend((0..8).filter(|i| i & bit == 0).map(|i| [corners[i], corners[i | bit]]));
+        }
+        Self { edges }
     }
 
     pub fn triangle([a, b, c]: [DVec3; 3]) -> Self {
@@ -87,13 +92,15 @@ impl Convex {
 
     /// The least and the greatest distance from a plane, unless the volume is empty.
     pub fn span(&self, plane: &Plane) -> Option<(f64, f64)> {
-        let distances = self.points().map(|point| plane.distance(point));
-        distances.map(|distance| (distance, distance)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        // The least distance, and the least of its negatives.
+        let both_ways = |point| plane.distance(point) * DVec2::new(1.0, -1.0);
+        self.points().map(both_ways).reduce(DVec2::min).map(|least| (least.x, -least.y))
     }
 
     /// The part inside all the half-spaces.
     pub fn clipped(mut self, planes: impl IntoIterator<Item = Plane>) -> Self {
-        planes.into_iter().for_each(|plane| self.clip(&plane));
+        let mut cut = Vec::new();
+        planes.into_iter().for_each(|plane| self.clip(&plane, &mut cut));
         self
     }
 
@@ -103,34 +110,42 @@ impl Convex {
         for plane in planes {
             if self.span(&plane).is_some_and(|(least, _)| least < 0.0) {
                 parts.push(self.clone().clipped([plane.flipped()]));
-                self.clip(&plane);
+                self = self.clipped([plane]);
             }
         }
         parts
     }
 
-    /// Shortens the edges that cross the plane, then joins their new ends round the cut.
-    fn clip(&mut self, plane: &Plane) {
-        let mut cut = Vec::new();
+    /// Shortens the edges that cross the plane, then joins their new ends round the cut. `cut` is working
+    /// space, for each end and its bearing from their middle.
+    fn clip(&mut self, plane: &Plane, cut: &mut Vec<(DVec3, f64)>) {
+        cut.clear();
         self.edges.retain_mut(|edge| {
             let [a, b] = edge.map(|point| plane.distance(point));
             if (a < 0.0) != (b < 0.0) {
                 let crossing = edge[0].lerp(edge[1], a / (a - b));
                 edge[usize::from(b < 0.0)] = crossing;
-                cut.push(crossing);
+                cut.push((crossing, 0.0));
             }
             a >= 0.0 || b >= 0.0
         });
         if cut.is_empty() {
             return;
         }
-        let center = cut.iter().sum::<DVec3>() / cut.len() as f64;
+        let center = cut.iter().map(|end| end.0).sum::<DVec3>() / cut.len() as f64;
         let (u, v) = plane.normal.normalize().any_orthonormal_pair();
-        let mut ring: Vec<_> =
-            cut.iter().map(|&p| ((p - center).dot(v).atan2((p - center).dot(u)), p)).collect();
-        ring.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        self.edges.extend((0..ring.len()).map(|i| [ring[i].1, ring[(i + 1) % ring.len()].1]));
+        for (end, turn) in cut.iter_mut() {
+            *turn = bearing((*end - center).dot(u), (*end - center).dot(v));
+        }
+        cut.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+        let next = cut[1..].iter().chain(&cut[..1]);
+        self.edges.extend(cut.iter().zip(next).map(|(from, to)| [from.0, to.0]));
     }
+}
+
+/// Rises with `y.atan2(x)`, and costs far less.
+fn bearing(x: f64, y: f64) -> f64 {
+    (1.0 - x / (x.abs() + y.abs()).max(f64::MIN_POSITIVE)).copysign(y)
 }
 
 #[cfg(test)]

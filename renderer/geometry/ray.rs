@@ -12,7 +12,7 @@ pub(crate) struct Ray {
 
 impl Ray {
     #[cfg(feature = "import")]
-    pub fn meets(&self, bounds: &super::Aabb) -> bool {
+    pub fn meets(&self, bounds: &super::aabb::Aabb) -> bool {
         let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.direction);
         low.min(high).max_element().max(0.0) <= low.max(high).min_element() * (1.0 + OVERLAP)
     }

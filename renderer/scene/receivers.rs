@@ -3,14 +3,13 @@
 
 use std::cell::Cell;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
-use super::{Placed, Scene};
-use crate::{
-    geometry::{Aabb, Camera, Convex, Plane, Projection},
-    scene::Topology,
-};
+use super::{Placed, Scene, mesh::Topology};
+use crate::geometry::{Aabb, Camera, Convex, Plane, Projection};
 
+/// A box is fine enough for the outline at this many times its diagonal from the view, which it then is well clear of.
+const FINE_DISTANCE: f64 = 1.5;
 /// The search for the nearest receiver passes over what can't be nearer than this share of the best so far, or a
 /// wall of a million triangles would have each one tried.
 const NEAR_ENOUGH: f64 = 0.9;
@@ -38,12 +37,12 @@ impl Scene {
         let (middle, lens) = (camera.point(DVec2::splat(0.5), 0.0), camera.lens);
         let finest = lens.top_left.distance(lens.bottom_right) * lens.spread(lens.near);
         let is_fine = |bounds: &Aabb| {
-            let (offset, size) = (bounds.center() - middle, bounds.size().length());
+            let (offset, size) = (bounds.center() - middle, bounds.size().length_squared());
             let distance = match camera.lens.projection {
                 Projection::Perspective => offset,
                 Projection::Orthographic => offset.reject_from_normalized(camera.forward()),
             };
-            size <= finest || 1.5 * size <= distance.length()
+            size <= finest * finest || FINE_DISTANCE.powi(2) * size <= distance.length_squared()
         };
         let mut boxes = Vec::new();
         let mut coarse = Vec::from_iter(self.entities());
@@ -58,7 +57,9 @@ impl Scene {
             } else {
                 let place = |bounds: &Aabb| bounds.transformed(&placed.instance.transform);
                 let clusters = self.parts(&placed.instance).0.clusters();
-                boxes.extend(clusters.outline(|bounds| is_fine(&place(bounds))).map(place));
+                clusters
+                    .outline(|bounds| is_fine(&place(bounds)))
+                    .for_each(|bounds| boxes.push(place(bounds)));
             }
         }
         boxes
@@ -67,11 +68,12 @@ impl Scene {
     /// A view depth that no receiver in a perspective view is nearer than, found by branch and bound. It goes down
     /// to triangles, since the box of a slope or a wall often holds the eye.
     pub(crate) fn nearest_receiver(&self, camera: &Camera) -> f64 {
+        let best = Cell::new(0.0);
         let search = Nearest {
             planes: camera.planes(),
             depth: camera.beyond(0.0),
             near: camera.lens.near,
-            best: Cell::new(0.0),
+            best: &best,
         };
         let opened = Cell::new(0);
         let visit = |placed: &Placed| {
@@ -79,19 +81,20 @@ impl Scene {
             if !self.is_rigid(placed) || mesh.data().topology != Topology::Triangles {
                 return search.consider(Convex::cuboid(&placed.bounds));
             }
-            let place = |bounds: &Aabb| bounds.transformed(&transform);
-            let clusters = mesh.clusters().matching(|bounds| search.may_beat(&place(bounds)));
-            let mut clusters: Vec<_> = clusters.map(|cluster| (place(&cluster.bounds), cluster)).collect();
-            clusters.sort_by(|a, b| search.depth.span(&a.0).0.total_cmp(&search.depth.span(&b.0).0));
-            let corner =
-                |index: u32| transform.transform_point3(mesh.data().positions[index as usize].as_dvec3());
-            for (bounds, cluster) in clusters.into_iter().take_while(|(bounds, _)| search.may_beat(bounds)) {
+            let search = search.before(&transform);
+            let clusters = mesh.clusters().matching(|bounds| search.may_beat(bounds));
+            let mut clusters: Vec<_> =
+                clusters.map(|cluster| (search.depth.span(&cluster.bounds).0, cluster)).collect();
+            clusters.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let corner = |index: u32| mesh.data().positions[index as usize].as_dvec3();
+            for (_, cluster) in clusters.into_iter().take_while(|&(depth, _)| search.is_better(depth)) {
                 if opened.replace(opened.get() + 1) >= MOST_CLUSTERS {
-                    search.consider(Convex::cuboid(&bounds));
-                    continue;
+                    search.consider(Convex::cuboid(&cluster.bounds));
+                } else {
+                    let triangles = cluster.triangles(&mesh.data().indices).iter();
+                    search
+                        .consider_triangles(&cluster.bounds, triangles.map(|triangle| triangle.map(corner)));
                 }
-                let triangles = cluster.triangles(&mesh.data().indices).iter();
-                triangles.for_each(|triangle| search.consider_triangle(triangle.map(corner)));
             }
         };
         // Deepening the search in stages keeps it from wandering through the distance first.
@@ -108,14 +111,20 @@ impl Scene {
     }
 }
 
-struct Nearest {
+struct Nearest<'a> {
     planes: [Plane; 6],
     depth: Plane,
     near: f64,
-    best: Cell<f64>,
+    best: &'a Cell<f64>,
 }
 
-impl Nearest {
+impl Nearest<'_> {
+    /// The same search, in the coordinates that `transform` maps from.
+    fn before(&self, transform: &DAffine3) -> Self {
+        let planes = self.planes.map(|plane| plane.before(transform));
+        Self { planes, depth: self.depth.before(transform), ..*self }
+    }
+
     fn is_better(&self, depth: f64) -> bool {
         depth.max(self.near) < NEAR_ENOUGH * self.best.get()
     }
@@ -124,12 +133,15 @@ impl Nearest {
         self.is_better(self.depth.span(bounds).0) && !self.planes.iter().any(|plane| plane.excludes(bounds))
     }
 
-    fn consider_triangle(&self, corners: [DVec3; 3]) {
-        let excludes = |plane: &Plane| corners.iter().all(|&corner| plane.distance(corner) < 0.0);
-        if corners.iter().any(|&corner| self.is_better(self.depth.distance(corner)))
-            && !self.planes.iter().any(excludes)
-        {
-            self.consider(Convex::triangle(corners));
+    fn consider_triangles(&self, bounds: &Aabb, triangles: impl Iterator<Item = [DVec3; 3]>) {
+        let cutting: Vec<_> = self.planes.into_iter().filter(|plane| plane.span(bounds).0 < 0.0).collect();
+        for corners in triangles {
+            let excludes = |plane: &Plane| corners.iter().all(|&corner| plane.distance(corner) < 0.0);
+            if corners.iter().any(|&corner| self.is_better(self.depth.distance(corner)))
+                && !cutting.iter().any(excludes)
+            {
+                self.consider(Convex::triangle(corners));
+            }
         }
     }
 

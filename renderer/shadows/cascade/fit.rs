@@ -2,7 +2,12 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Filter, PlanInput, ShadowSettings, splits::Slice, surroundings::Surroundings};
+use super::{
+    plan::PlanInput,
+    settings::{Filter, ShadowSettings},
+    slice::Slice,
+    surroundings::Surroundings,
+};
 use crate::geometry::{Aabb, Convex, Plane, Projection};
 
 /// The least share of its slice's diameter that a window spans. Few pixels lie in a slice's far corners, and
@@ -59,13 +64,16 @@ pub(super) fn light_bounds(volume: &Convex, axes: &DMat3) -> Aabb {
 
 pub(super) fn fit(settings: &ShadowSettings, input: &PlanInput, slices: &[Slice], axes: &DMat3) -> Vec<Fit> {
     let nearest = if input.foggy { f64::NEG_INFINITY } else { input.nearest_receiver };
+    // Most slices have the receivers of the one before.
+    let (mut receivers, mut visible) = (Aabb::EMPTY, Convex::default());
     let volumes = slices.iter().enumerate().map(|(i, slice)| {
+        if receivers != slice.surroundings.receivers {
+            receivers = slice.surroundings.receivers;
+            visible = input.camera.visible_part(&receivers);
+        }
         let near = i.checked_sub(1).map_or(nearest, |before| slices[before].blend_from);
         let between = [input.camera.beyond(near.min(slice.far)), input.camera.beyond(slice.far).flipped()];
-        input
-            .camera
-            .visible_part(&slice.surroundings.receivers)
-            .clipped(between.into_iter().filter(|plane| plane.offset.is_finite()))
+        visible.clone().clipped(between.into_iter().filter(|plane| plane.offset.is_finite()))
     });
     let mut fits = match input.camera.lens.projection {
         Projection::Perspective => perspective(settings, input, slices, volumes, axes),
@@ -116,7 +124,9 @@ fn perspective(
         };
         let covers = coverage > 0.8;
         let corners = input.camera.corners(uncovered_from, slice.far);
-        let mut diameter = corners.iter().flat_map(|a| corners.map(|b| a.distance(b))).fold(0.0, f64::max);
+        let spans =
+            corners.iter().enumerate().flat_map(|(i, a)| corners[..i].iter().map(|&b| a.distance_squared(b)));
+        let mut diameter = spans.fold(0.0, f64::max).sqrt();
         if covers {
             uncovered_from = slice.blend_from;
         }

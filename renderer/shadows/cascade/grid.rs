@@ -16,7 +16,7 @@ pub(super) fn quantize(length: f64) -> f64 {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Grid {
-    /// See [`light_axes`](super::fit::light_axes).
+    /// Right-handed, with z the way that the light travels.
     pub axes: DMat3,
     /// The window's width and height, and the depth range, in world units.
     pub size: DVec3,
@@ -24,6 +24,8 @@ pub(super) struct Grid {
     anchor: DVec3,
     /// The window's first tile. Tile `t` is stored at `t mod TILES`.
     window: I64Vec2,
+    /// Follows from the rest. Every edit and entity is put through it.
+    window_from_world: DAffine3,
 }
 
 impl Grid {
@@ -35,7 +37,15 @@ impl Grid {
             let local = old.axes.transpose() * (center - old.anchor);
             old.anchor + old.axes * ((local.truncate() / texel).round() * texel).extend(local.z)
         });
-        Self { axes, size, anchor: pivot - axes * (size / 2.0).with_z(0.0), window: I64Vec2::ZERO }
+        let (anchor, window) = (pivot - axes * (size / 2.0).with_z(0.0), I64Vec2::ZERO);
+        let mut grid = Self { axes, size, anchor, window, window_from_world: DAffine3::IDENTITY };
+        grid.place(anchor, window);
+        grid
+    }
+
+    fn place(&mut self, anchor: DVec3, window: I64Vec2) {
+        (self.anchor, self.window) = (anchor, window);
+        self.window_from_world = self.tiles_from_world(window);
     }
 
     /// To tiles from `first` in x and y, and to depth from 0 to 1 in z.
@@ -44,8 +54,8 @@ impl Grid {
         DAffine3::from_mat3_translation(linear, (-first.as_dvec2()).extend(0.5) - linear * self.anchor)
     }
 
-    pub fn window_from_world(&self) -> DAffine3 {
-        self.tiles_from_world(self.window)
+    pub fn window_from_world(&self) -> &DAffine3 {
+        &self.window_from_world
     }
 
     /// Where the window's first tile is stored.
@@ -59,12 +69,12 @@ impl Grid {
         let offset = self.window_from_world().transform_point3(center).truncate() - SIDE / 2.0;
         let step = if offset.abs().max_element() > leeway { offset.round() } else { DVec2::ZERO };
         let kept = TileSet::of(&Rect::touched(step, step + SIDE - 0.5)).wrapped(self.wrap());
-        self.window += step.as_i64vec2();
+        self.place(self.anchor, self.window + step.as_i64vec2());
         kept
     }
 
     pub fn shift_origin(&mut self, new_origin: DVec3) {
-        self.anchor -= new_origin;
+        self.place(self.anchor - new_origin, self.window);
     }
 
     /// The window's tiles within `margin` tiles of a volume's shadow.
@@ -79,7 +89,7 @@ impl Grid {
     pub fn sides(&self, inset: DVec2) -> [Plane; 4] {
         let window = Aabb { min: inset.extend(0.0), max: (SIDE - inset).extend(1.0) };
         let [left, right, top, bottom, ..] = Plane::around(&window);
-        [left, right, top, bottom].map(|plane| plane.before(&self.window_from_world()))
+        [left, right, top, bottom].map(|plane| plane.before(self.window_from_world()))
     }
 
     /// The up to four parts into which wrapping cuts the window: the tiles that store each, and the transform
@@ -95,12 +105,14 @@ impl Grid {
 }
 
 /// The tiles that a caster's box may draw to, given a transform to tiles and depth.
+#[inline]
 pub(super) fn footprint(bounds: &Aabb, tiles_from_bounds: &DAffine3) -> Rect {
     /// Covers single-precision rounding and the rasteriser's snapping.
     const SLOP: f64 = 0.01;
     let placed = bounds.transformed(tiles_from_bounds);
-    if placed.min.z > 1.0 {
+    let (min, max) = (placed.min.truncate() - SLOP, placed.max.truncate() + SLOP);
+    if placed.min.z > 1.0 || min.max_element() >= SIDE || max.min_element() < 0.0 {
         return Rect::default();
     }
-    Rect::touched(placed.min.truncate() - SLOP, placed.max.truncate() + SLOP)
+    Rect::touched(min, max)
 }

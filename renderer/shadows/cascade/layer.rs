@@ -1,17 +1,16 @@
 //! One cascade's lasting state: its grid, and what its tiles hold.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-use glam::{DMat3, DVec3, UVec2};
+use glam::{DMat3, DVec3};
 
 use super::{
-    Cascade, EntityBounds, Region, ShadowSettings, TileCopy, Work,
     grid::{Grid, footprint, quantize},
+    plan::{Cascade, Region, TileCopy, Work},
+    settings::ShadowSettings,
     target::Target,
 };
 use crate::{
-    geometry::{Aabb, Rect},
-    shadows::tiles::{Slot, Stamp, TILES, TileCache, TileSet},
+    geometry::Aabb,
+    shadows::tiles::{Block, Pool, Stamp, TILES, TileCache, TileSet},
 };
 
 /// A window is left alone while it is within these multiples of the size that it wants.
@@ -31,6 +30,8 @@ pub(super) struct Layer {
     pub windy: bool,
     depth: TileCache,
     tint: TileCache,
+    /// The window's tiles under the edits since the last frame.
+    edited: TileSet,
     /// The tiles that the last frame needed.
     needed: TileSet,
     /// Nothing was cached at the start of the last frame.
@@ -51,17 +52,14 @@ pub(super) struct Aim<'a> {
 }
 
 impl Layer {
-    pub fn forget(&mut self, tiles: TileSet, free: &mut Vec<Slot>) {
-        self.depth.forget(tiles, free);
-        self.tint.forget(tiles, free);
+    pub fn forget(&mut self, tiles: TileSet, pool: &mut Pool) {
+        self.depth.forget(tiles, pool);
+        self.tint.forget(tiles, pool);
     }
 
-    pub fn invalidate(&mut self, bounds: &Aabb, free: &mut Vec<Slot>) {
-        if let Some(grid) = self.grid {
-            self.forget(
-                TileSet::of(&footprint(bounds, &grid.window_from_world())).wrapped(grid.wrap()),
-                free,
-            );
+    pub fn invalidate(&mut self, bounds: &Aabb) {
+        if let Some(grid) = &self.grid {
+            self.edited.insert_rect(&footprint(bounds, grid.window_from_world()));
         }
     }
 
@@ -85,7 +83,11 @@ impl Layer {
     }
 
     /// Scrolls the window onto its target, or replaces the grid if scrolling won't do.
-    pub fn aim(&mut self, aim: Aim, may_rescale: impl FnOnce() -> bool, free: &mut Vec<Slot>) -> Grid {
+    pub fn aim(&mut self, aim: Aim, may_rescale: impl FnOnce() -> bool, pool: &mut Pool) -> Grid {
+        let edited = std::mem::take(&mut self.edited);
+        if let Some(grid) = &self.grid {
+            self.forget(edited.wrapped(grid.wrap()), pool);
+        }
         let Aim { target, axes, .. } = aim;
         let current = |grid: &Grid| {
             grid.axes.x_axis.dot(axes.x_axis) > 0.999 && (grid.axes.z_axis == axes.z_axis || !aim.catch_up)
@@ -98,12 +100,12 @@ impl Layer {
                 let kept_tiles = target
                     .center(&grid.axes, size)
                     .map_or(TileSet::ALL, |center| grid.scroll_to(center, target.leeway()));
-                self.forget(!kept_tiles, free);
+                self.forget(!kept_tiles, pool);
                 grid
             }
             None => {
                 self.age = 0;
-                self.forget(TileSet::ALL, free);
+                self.forget(TileSet::ALL, pool);
                 Grid::new(
                     axes,
                     size,
@@ -116,27 +118,17 @@ impl Layer {
         *self.grid.insert(grid)
     }
 
-    /// Lists the work that brings a cascade's needed tiles up to date, with the entities for which
-    /// `reaches` gives a footprint in the window. If tiles have come into need, `look_ahead` says how many
-    /// round them to draw too.
+    /// Lists the work that brings a cascade's needed tiles up to date, with the entities that cast into it. If
+    /// tiles have come into need, `look_ahead` says how many round them to draw too.
     pub fn refresh(
         &mut self,
         cascade: &mut Cascade,
         settings: &ShadowSettings,
-        (opaque, translucent): (&[EntityBounds], Option<&[EntityBounds]>),
-        reaches: impl Fn(&EntityBounds) -> Option<Rect>,
+        (opaque, translucent): (Vec<Stamp>, Option<Vec<Stamp>>),
         look_ahead: impl FnOnce() -> u32,
-        free: &mut Vec<Slot>,
+        pool: &mut Pool,
     ) {
         let wrap = cascade.grid.wrap();
-        let stamps = |entities: &[EntityBounds]| -> Vec<Stamp> {
-            let hash =
-                |entity: &EntityBounds| BuildHasherDefault::<DefaultHasher>::new().hash_one(entity.revision);
-            let stamp = |(index, entity)| {
-                reaches(entity).map(|footprint| Stamp { index, hash: hash(entity), footprint })
-            };
-            entities.iter().enumerate().filter_map(stamp).collect()
-        };
         let with_entities = |mut regions: Vec<Region>, stamps: &[Stamp]| {
             for region in &mut regions {
                 let tiles = region.tiles.wrapped((TILES - wrap) % TILES);
@@ -151,30 +143,28 @@ impl Layer {
 
         // Saving tiles is wasted on a layer that is rebuilt frame after frame.
         let rebuilt = self.depth.is_empty();
-        let pool = settings.cache && !(std::mem::replace(&mut self.rebuilt, rebuilt) && rebuilt);
+        let may_save = settings.cache && !(std::mem::replace(&mut self.rebuilt, rebuilt) && rebuilt);
         let arrived = self.depth.lacks(cascade.needed & !std::mem::replace(&mut self.needed, cascade.needed));
         let ahead = arrived
             .wrapped((TILES - wrap) % TILES)
             .dilated(if rebuilt || arrived.is_empty() { 0 } else { look_ahead() })
             .wrapped(wrap);
-        let update = self.depth.update([cascade.needed, ahead], stamps(opaque), wrap, pool, free);
+        let update = self.depth.update([cascade.needed, ahead], opaque, wrap, may_save, pool);
         let tint = match translucent {
             Some(panes) => {
                 // Panes behind an opaque caster are left out of the tint, which therefore follows the depths.
-                self.tint.forget(update.changed | update.redraw, free);
-                self.tint.update([cascade.needed, TileSet::default()], stamps(panes), wrap, false, free)
+                self.tint.forget(update.changed | update.redraw, pool);
+                self.tint.update([cascade.needed, TileSet::default()], panes, wrap, false, pool)
             }
             None => {
-                self.tint.forget(TileSet::ALL, free);
+                self.tint.forget(TileSet::ALL, pool);
                 Default::default()
             }
         };
 
         let tile_size = settings.tile_size();
-        let copy = |&(tile, slot): &(UVec2, Slot)| TileCopy {
-            layer: Rect { min: tile, max: tile + 1 }.scaled(tile_size),
-            pool: UVec2::new(u32::from(slot) % TILES, u32::from(slot) / TILES) * tile_size,
-        };
+        let copy =
+            |block: &Block| TileCopy { layer: block.tiles.scaled(tile_size), pool: block.slot * tile_size };
         let one_rect =
             |tiles: TileSet| Vec::from_iter(tiles.exact_cover().into_iter().reduce(|a, b| a.union(&b)));
         cascade.changed = update.changed | tint.changed;

@@ -8,8 +8,14 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::{EntityBounds, EntityReach, PlanInput, splits::Slice};
-use crate::geometry::{Aabb, Projection};
+use super::{
+    plan::{EntityReach, PlanInput},
+    slice::Slice,
+};
+use crate::{
+    geometry::{Aabb, Projection},
+    shadows::tiles::Stamp,
+};
 
 /// An entity is at rest after this many frames without a change, so that one animated in steps doesn't blink.
 const REST_FRAMES: u32 = 30;
@@ -43,61 +49,62 @@ impl Movers {
     pub fn advance(&mut self, input: &PlanInput) {
         let unknown = if self.ages.is_empty() { REST_FRAMES } else { 0 };
         let age = |revision| self.ages.get(&revision).map_or(unknown, |age| age.saturating_add(1));
+        let mut ages = FxHashMap::default();
+        ages.reserve(input.all_entities().count());
         let near = input.all_entities().filter(|entity| entity.reach == EntityReach::Near);
-        self.ages = Arc::new(near.map(|entity| (entity.revision, age(entity.revision))).collect());
+        ages.extend(near.map(|entity| (entity.revision, age(entity.revision))));
+        self.ages = Arc::new(ages);
     }
 
-    /// The test of whether an entity would be missed from a slice's cascade, which those that pass `reaches` could
-    /// cast into.
-    pub fn missed<'a>(
-        &'a mut self,
-        input: &'a PlanInput,
-        slice: &Slice,
-        reaches: impl Fn(&EntityBounds) -> bool,
-    ) -> impl Fn(&EntityBounds) -> bool + 'a {
-        let (ages, were_large) = (&self.ages, std::mem::take(&mut self.large));
+    /// Of the entities that could cast into a slice's cascade, keeps those that would be missed.
+    pub fn keep_missed(&mut self, input: &PlanInput, slice: &Slice, stamps: &mut Vec<Stamp>) {
+        let were_large = std::mem::take(&mut self.large);
         // Only a mirror or a probe looks up the cascade nearer than its slice.
-        let nearest = if input.all_round { 0.0 } else { slice.near };
-        let share = move |entity: &EntityBounds| share_of_picture(&entity.bounds, input, nearest);
-        let at_rest =
-            |entity: &EntityBounds| ages.get(&entity.revision).is_none_or(|&age| age >= REST_FRAMES);
-        let is_large = move |entity: &EntityBounds| {
-            let was_large = || were_large.iter().any(|bounds| bounds.contains(entity.bounds.center()));
-            share(entity) >= LARGE || (share(entity) * LEEWAY >= LARGE && was_large())
-        };
-
+        let share_of_picture = share_of_picture(input, if input.all_round { 0.0 } else { slice.near });
         let (mut count, mut together, mut any_large) = (0.0, 0.0, false);
-        for entity in input.all_entities().filter(|entity| !at_rest(entity) && reaches(entity)) {
-            if !is_large(entity) {
-                (count, together) = (count + 1.0, together + share(entity));
-                continue;
+        let is_missed = |stamp: &Stamp| {
+            if self.ages.get(&stamp.revision).is_none_or(|&age| age >= REST_FRAMES) {
+                return true;
             }
-            any_large = true;
-            if share(entity) < LEEWAY * LARGE && self.large.len() < MOST_REMEMBERED {
-                self.large.push(entity.bounds);
+            let bounds = input.entity(stamp.index).bounds;
+            let share = share_of_picture(&bounds);
+            let was_large = || were_large.iter().any(|large| large.contains(bounds.center()));
+            let is_large = share >= LARGE || (share * LEEWAY >= LARGE && was_large());
+            any_large |= is_large;
+            if !is_large {
+                (count, together) = (count + 1.0, together + share);
+            } else if share < LEEWAY * LARGE && self.large.len() < MOST_REMEMBERED {
+                self.large.push(bounds);
             }
-        }
+            is_large
+        };
+        let missed = stamps.iter().copied().filter(is_missed).collect();
+
         let leeway = if self.crowded { LEEWAY } else { 1.0 };
         let small_scene = input.receivers.farthest(input.camera.eye()) <= slice.far * leeway;
         self.crowded =
             together * leeway >= LARGE_TOGETHER || ((small_scene || any_large) && count <= FEW * leeway);
-        let all = self.crowded;
-        move |entity| all || at_rest(entity) || is_large(entity)
+        if !self.crowded {
+            *stamps = missed;
+        }
     }
 }
 
 /// What the shadow of a box would cover, on level ground or on a wall that faces the camera, where the box is or
 /// at the distance `nearest`, if that is further.
-fn share_of_picture(bounds: &Aabb, input: &PlanInput, nearest: f64) -> f64 {
-    let (size, camera, to_sun, up) =
-        (bounds.size(), &input.camera, input.to_sun.normalize(), input.up.normalize());
-    let silhouette = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y).dot(to_sun.abs());
-    let sight = match camera.lens.projection {
-        Projection::Perspective => (bounds.center() - camera.eye()).normalize_or_zero(),
-        Projection::Orthographic => camera.forward(),
-    };
-    let stretch = (sight.dot(up).abs() / to_sun.dot(up).abs().max(LOWEST_SUN)).max(ON_A_WALL);
-    let spread = camera.lens.spread(bounds.distance(camera.eye()).max(nearest));
-    let picture = (camera.lens.bottom_right - camera.lens.top_left).abs() * spread;
-    silhouette * stretch / picture.element_product().max(f64::MIN_POSITIVE)
+fn share_of_picture(input: &PlanInput, nearest: f64) -> impl Fn(&Aabb) -> f64 {
+    let (camera, to_sun, up) = (input.camera, input.to_sun.normalize(), input.up.normalize());
+    let elevation = to_sun.dot(up).abs().max(LOWEST_SUN);
+    move |bounds| {
+        let size = bounds.size();
+        let silhouette = DVec3::new(size.y * size.z, size.z * size.x, size.x * size.y).dot(to_sun.abs());
+        let sight = match camera.lens.projection {
+            Projection::Perspective => (bounds.center() - camera.eye()).normalize_or_zero(),
+            Projection::Orthographic => camera.forward(),
+        };
+        let stretch = (sight.dot(up).abs() / elevation).max(ON_A_WALL);
+        let spread = camera.lens.spread(bounds.distance(camera.eye()).max(nearest));
+        let picture = (camera.lens.bottom_right - camera.lens.top_left).abs() * spread;
+        silhouette * stretch / picture.element_product().max(f64::MIN_POSITIVE)
+    }
 }

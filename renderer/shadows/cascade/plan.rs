@@ -3,8 +3,8 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use super::{
-    ShadowSettings,
     grid::{Grid, footprint},
+    settings::ShadowSettings,
 };
 use crate::{
     error::{Result, require},
@@ -47,7 +47,7 @@ pub struct PlanInput<'a> {
     pub up: DVec3,
     /// Holds everything that shows shadows, fog included. The tighter it is, the sharper they are.
     pub receivers: Aabb,
-    /// Holds every caster. Only [`Filter::Soft`](super::Filter::Soft) needs it.
+    /// Holds every caster. Only [`Filter::Soft`](super::settings::Filter::Soft) needs it.
     pub casters: Aabb,
     /// Smaller boxes that together hold every receiver and caster, such as a world's chunks, or none. With them, a
     /// far mountain costs near shadows no sharpness. Distant ones may be as large as they are far.
@@ -92,19 +92,23 @@ impl PlanInput<'_> {
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         require!(!self.nearest_receiver.is_nan(), "nearest receiver", "it is NaN");
         let entities = self.all_entities().map(|entity| &entity.bounds);
-        for bounds in [&self.receivers, &self.casters]
-            .into_iter()
-            .chain(self.parts)
-            .chain(self.also_needed)
-            .chain(entities)
-        {
+        let boxes = [&self.receivers, &self.casters].into_iter().chain(self.parts).chain(self.also_needed);
+        // A finite size is the quickest proof.
+        let mut suspects = boxes.chain(entities).filter(|bounds| !bounds.size().element_sum().is_finite());
+        suspects.try_for_each(|bounds| {
             require!(bounds.is_finite() || *bounds == Aabb::EMPTY, "bounds", "{bounds:?} is not finite");
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     pub(super) fn all_entities(&self) -> impl Iterator<Item = &EntityBounds> {
         self.entities.iter().chain(self.translucent.unwrap_or_default())
+    }
+
+    /// One of [`all_entities`](Self::all_entities).
+    pub(super) fn entity(&self, index: usize) -> &EntityBounds {
+        let translucent = self.translucent.unwrap_or_default();
+        self.entities.get(index).unwrap_or_else(|| &translucent[index - self.entities.len()])
     }
 
     pub(super) fn entity_cascades(&self, settings: &ShadowSettings) -> usize {
@@ -161,7 +165,7 @@ impl Cascade {
 
     /// Maps the window to -1..1 in x and y, and its depth range to 0..1 away from the sun.
     pub fn clip_from_world(&self) -> DAffine3 {
-        clip_from_tiles() * self.grid.window_from_world()
+        clip_from_tiles() * *self.grid.window_from_world()
     }
 
     /// The window's width and height, and its depth range, in world units.
@@ -182,6 +186,9 @@ impl Cascade {
     }
 
     pub(super) fn regions(&self, tiles: TileSet, cover: impl Fn(TileSet) -> Vec<Rect>) -> Vec<Region> {
+        if tiles.is_empty() {
+            return Vec::new();
+        }
         let tile_size = (self.grid.size.x / self.texel_size.x).round() as u32 / TILES;
         let mut regions = Vec::new();
         for (quadrant, tiles_from_world) in self.grid.quadrants() {

@@ -3,20 +3,23 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::{
-    Cascade, EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings, Work,
     fit::{self, Fit},
     layer::{Aim, Layer},
     motion::Motion,
     movers::Movers,
+    parts::Parts,
+    plan::{Cascade, EntityReach, Plan, PlanInput, Work},
     readers::Readers,
-    schedule::{self, Turn},
-    splits::{Slice, Splitter},
+    schedule::{Schedule, Turn},
+    settings::{Filter, ShadowSettings},
+    slice::Slice,
+    splits::Splitter,
     target::Target,
 };
 use crate::{
     error::{Result, require},
     geometry::{Aabb, Convex, Projection},
-    shadows::tiles::{Slot, TileSet},
+    shadows::tiles::{Pool, Stamp, TileSet},
 };
 
 /// How many tiles round those that come into need are drawn with them, in a near window and in one that covers,
@@ -33,7 +36,8 @@ const LOOK_AHEADS: u32 = 2;
 pub struct Planner {
     settings: ShadowSettings,
     layers: Vec<Layer>,
-    free_slots: Vec<Slot>,
+    pool: Pool,
+    schedule: Schedule,
     splitter: Splitter,
     movers: Movers,
     /// The last frame's light axes.
@@ -44,6 +48,7 @@ pub struct Planner {
 /// What the cascades of one frame share.
 struct Frame<'a> {
     input: &'a PlanInput<'a>,
+    parts: &'a Parts<'a>,
     axes: DMat3,
     /// How the light turned since the frame before, as an axis times an angle.
     sun_spin: DVec3,
@@ -62,7 +67,8 @@ impl Planner {
         settings.validate()?;
         Ok(Self {
             layers: vec![Layer::default(); settings.cascades as usize],
-            free_slots: (0..settings.pool_slots() as Slot).rev().collect(),
+            pool: Pool::new(settings.pool_rows()),
+            schedule: Schedule::default(),
             splitter: Splitter::default(),
             movers: Movers::default(),
             axes: None,
@@ -95,12 +101,12 @@ impl Planner {
         if !bounds.is_finite() && !bounds.is_empty() {
             return self.invalidate_all();
         }
-        self.layers.iter_mut().for_each(|layer| layer.invalidate(bounds, &mut self.free_slots));
+        self.layers.iter_mut().for_each(|layer| layer.invalidate(bounds));
     }
 
     /// Has every tile redrawn, in the cascades as they lie.
     pub fn invalidate_all(&mut self) {
-        self.layers.iter_mut().for_each(|layer| layer.forget(TileSet::ALL, &mut self.free_slots));
+        self.layers.iter_mut().for_each(|layer| layer.forget(TileSet::ALL, &mut self.pool));
     }
 
     /// Makes the point `new_origin` the world's origin, and keeps the cache.
@@ -118,7 +124,7 @@ impl Planner {
     pub fn plan(&mut self, input: &PlanInput) -> Result<Plan> {
         profiling::scope!("plan cascades");
         input.validate()?;
-        let camera = input.camera;
+        let (camera, parts) = (input.camera, &Parts::new(input.parts));
         let axes = fit::light_axes(input, self.axes);
         let axes_before = self.axes.replace(axes);
         let sun_speed = axes_before.map_or(0.0, |before| before.z_axis.distance(axes.z_axis));
@@ -126,13 +132,17 @@ impl Planner {
         let sun_spin =
             axes_before.map_or(DVec3::ZERO, |before| before.z_axis.cross(axes.z_axis - before.z_axis));
 
-        let (slices, motion) = self.splitter.split(&self.settings, input);
+        let (slices, motion) = self.splitter.split(&self.settings, input, parts);
         self.movers.advance(input);
         let fits = fit::fit(&self.settings, input, &slices, &axes);
-        let turns =
-            schedule::turns(slices.len(), self.settings.update_interval, sun_speed, camera.lens.projection);
+        let turns = self.schedule.turns(
+            slices.len(),
+            self.settings.update_interval,
+            sun_speed,
+            camera.lens.projection,
+        );
         let must_grow = |(layer, fit): (&Layer, &Fit)| {
-            let target = Target::new(&self.settings, input, fit, &[], &axes);
+            let target = Target::new(&self.settings, input, parts, fit, &[], &axes);
             layer.grid.is_some_and(|grid| !target.fits(&axes, grid.size))
         };
         let may_rescale = !self.layers.iter().zip(&fits).any(must_grow);
@@ -141,7 +151,7 @@ impl Planner {
             sun_speed > 0.0 && turns[turns.len() / 2..].iter().any(|turn| turn.comes(self.frame, 0, 0.0));
         let look_aheads = if catching_up { 0 } else { LOOK_AHEADS };
         let mut frame =
-            Frame { input, axes, sun_spin, unserved: Vec::new(), may_rescale, motion, look_aheads };
+            Frame { input, parts, axes, sun_spin, unserved: Vec::new(), may_rescale, motion, look_aheads };
         let cascades = fits
             .iter()
             .enumerate()
@@ -154,10 +164,10 @@ impl Planner {
 
     /// Aims one cascade at its receivers, lists its work, and leaves what it misses for the next.
     fn cascade(&mut self, i: usize, slice: &Slice, fit: &Fit, turn: Turn, frame: &mut Frame) -> Cascade {
-        let Self { settings, layers, free_slots, movers, .. } = self;
+        let Self { settings, layers, pool, movers, .. } = self;
         let (input, layer) = (frame.input, &mut layers[i]);
         let missed = std::mem::take(&mut frame.unserved);
-        let target = Target::new(settings, input, fit, &missed, &frame.axes);
+        let target = Target::new(settings, input, frame.parts, fit, &missed, &frame.axes);
         let volumes: Vec<_> =
             missed.iter().chain([&fit.volume]).filter(|volume| !volume.is_empty()).collect();
 
@@ -174,7 +184,7 @@ impl Planner {
         };
         let may_rescale =
             || volumes.is_empty() || frame.motion == Motion::Cut || std::mem::take(&mut frame.may_rescale);
-        let grid = layer.aim(aim, may_rescale, free_slots);
+        let grid = layer.aim(aim, may_rescale, pool);
 
         // Under an orthographic lens everything in view is equally near.
         let near = match input.camera.lens.projection {
@@ -185,11 +195,11 @@ impl Planner {
             && settings.wind_distance > 0.0
             && input.all_entities().any(|entity| entity.reach == EntityReach::Wind);
         if std::mem::replace(&mut layer.windy, windy) != windy || !settings.cache {
-            layer.forget(TileSet::ALL, free_slots);
+            layer.forget(TileSet::ALL, pool);
         }
 
         let margin = target.margin(grid.size);
-        let readers = Readers::new(input, &volumes, &grid, margin);
+        let readers = Readers::new(input, frame.parts, &volumes, &grid, margin);
         let needed = readers.tiles().wrapped(grid.wrap());
 
         let mut cascade = Cascade {
@@ -208,35 +218,45 @@ impl Planner {
             needed: if settings.cache || needed.is_empty() { needed } else { TileSet::ALL },
             changed: TileSet::default(),
         };
-        let shades = |entity: &EntityBounds| readers.shaded_by(&entity.bounds);
         let takes_all = i < input.entity_cascades(settings);
-        let is_missed = (!takes_all && settings.entity_cascades.is_none())
-            .then(|| movers.missed(input, slice, |entity| shades(entity).is_some()));
-        let reaches = |entity: &EntityBounds| {
-            let casts_here = match entity.reach {
-                EntityReach::Near => takes_all || is_missed.as_ref().is_some_and(|test| test(entity)),
-                EntityReach::All => true,
-                EntityReach::Wind => windy,
-            };
-            casts_here.then(|| shades(entity)).flatten()
-        };
+        let takes_missed = !takes_all && settings.entity_cascades.is_none();
+        let mut stamps = stamps(input, &readers, |reach| match reach {
+            EntityReach::Near => takes_all || takes_missed,
+            EntityReach::All => true,
+            EntityReach::Wind => windy,
+        });
+        if takes_missed {
+            movers.keep_missed(input, slice, &mut stamps);
+        }
         let look_ahead = || {
             let granted = frame.look_aheads.min(1);
             frame.look_aheads -= granted;
             granted * LOOK_AHEAD[usize::from(fit.covers)]
         };
-        layer.refresh(
-            &mut cascade,
-            settings,
-            (input.entities, input.translucent),
-            reaches,
-            look_ahead,
-            free_slots,
-        );
+        layer.refresh(&mut cascade, settings, by_opacity(input, stamps), look_ahead, pool);
 
         let core = grid.sides(margin + cascade.edge_blend);
         let passed_on = volumes.into_iter().filter(|_| !fit.covers);
         frame.unserved = passed_on.flat_map(|volume| volume.clone().without(core)).collect();
         cascade
     }
+}
+
+/// The entities of a reach that `casts` passes which can shade the readers, by their places among all entities.
+fn stamps(input: &PlanInput, readers: &Readers, casts: impl Fn(EntityReach) -> bool) -> Vec<Stamp> {
+    let mut stamps = Vec::with_capacity(input.all_entities().count());
+    for (index, entity) in input.all_entities().enumerate().filter(|(_, entity)| casts(entity.reach)) {
+        if let Some(footprint) = readers.shaded_by(&entity.bounds) {
+            stamps.push(Stamp { index, revision: entity.revision, footprint });
+        }
+    }
+    stamps
+}
+
+/// The opaque ones, and the translucent ones if there is a tint map, by their places in their own lists.
+fn by_opacity(input: &PlanInput, mut stamps: Vec<Stamp>) -> (Vec<Stamp>, Option<Vec<Stamp>>) {
+    let opaque = input.entities.len();
+    let mut panes = stamps.split_off(stamps.partition_point(|stamp| stamp.index < opaque));
+    panes.iter_mut().for_each(|pane| pane.index -= opaque);
+    (stamps, input.translucent.map(|_| panes))
 }

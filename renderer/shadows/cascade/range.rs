@@ -1,7 +1,7 @@
 //! The depths that a perspective view's cascades must span, held steady while the camera and the scene move a
 //! little. Changing them discards cached tiles, and shifts every shadow's edge.
 
-use super::{PlanInput, ShadowSettings, motion::Motion, surroundings::Gap};
+use super::{motion::Motion, parts::Parts, plan::PlanInput, settings::ShadowSettings, surroundings::Gap};
 
 /// The share of the shadow distance over which shadows fade out.
 pub(super) const FADE: f64 = 0.1;
@@ -89,6 +89,7 @@ impl RangeFinder {
         &mut self,
         settings: &ShadowSettings,
         input: &PlanInput,
+        parts: &Parts,
         nearest: Option<f64>,
         motion: Motion,
     ) -> Range {
@@ -108,7 +109,7 @@ impl RangeFinder {
             }
         });
 
-        let (mut gaps, limit) = (Gap::all(input, start), limit(settings, input, start));
+        let (mut gaps, limit) = (Gap::all(parts, input.camera.eye(), start), limit(settings, input, start));
         // What lies beyond the shadows' end can't stretch them toward it.
         let end = limit.min(settings.distance.unwrap_or(f64::INFINITY));
         let needed =

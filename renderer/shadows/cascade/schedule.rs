@@ -38,11 +38,38 @@ impl Turn {
     }
 }
 
+/// The cascades' turns, kept while what they follow from stays the same.
+#[derive(Clone, Default)]
+pub(super) struct Schedule {
+    made_for: Option<(usize, u32, Projection)>,
+    turns: Vec<Turn>,
+}
+
+impl Schedule {
+    /// `sun_speed` is in radians a frame.
+    pub fn turns(
+        &mut self,
+        count: usize,
+        last_interval: u32,
+        sun_speed: f64,
+        projection: Projection,
+    ) -> Vec<Turn> {
+        let last_interval = last_interval.min(power_of_two(LAG_BUDGET / sun_speed));
+        let wanted = (count, last_interval, projection);
+        if self.made_for.replace(wanted) != Some(wanted) {
+            self.turns = turns(count, last_interval, projection);
+        }
+        self.turns.clone()
+    }
+}
+
+fn power_of_two(frames: f64) -> u32 {
+    1 << ((frames + 1e-6).clamp(1.0, 32.0) as u32).ilog2()
+}
+
 /// Intervals that rise geometrically from 1 to `last_interval`, phased to share as few frames as they can.
-/// All but the last are powers of two, which interleave without meeting. `sun_speed` is in radians a frame.
-pub(super) fn turns(count: usize, last_interval: u32, sun_speed: f64, projection: Projection) -> Vec<Turn> {
-    let power_of_two = |frames: f64| 1 << ((frames + 1e-6).clamp(1.0, 32.0) as u32).ilog2();
-    let last_interval = last_interval.min(power_of_two(LAG_BUDGET / sun_speed));
+/// All but the last are powers of two, which interleave without meeting.
+fn turns(count: usize, last_interval: u32, projection: Projection) -> Vec<Turn> {
     let mut turns = vec![Turn { interval: 1, phase: 0 }];
     for i in 1..count {
         let geometric = RESPITE * f64::from(last_interval).powf(i as f64 / (count - 1) as f64);

@@ -170,8 +170,8 @@ impl ShadowSettings {
         self.resolution / TILES
     }
 
-    pub(super) fn pool_slots(&self) -> u32 {
-        (self.pool_size() / self.tile_size()).element_product()
+    pub(super) fn pool_rows(&self) -> u32 {
+        self.pool_size().y / self.tile_size()
     }
 
     /// The tangent of the sun's angular radius, where the filter uses it.

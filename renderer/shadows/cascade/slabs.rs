@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{PlanInput, splits::Slice, surroundings::Surroundings};
+use super::{parts::Parts, plan::PlanInput, slice::Slice, surroundings::Surroundings};
 use crate::geometry::Aabb;
 
 /// Slabs are equally sharp, and only need to hide that their grids differ. They blend over this share of one.
@@ -14,10 +14,10 @@ const LONG: f64 = 6.0;
 const SUBJECT_MARGIN: f64 = 0.5;
 
 /// Slabs through the part of the view box that holds receivers, and an empty one for the last cascade.
-pub(super) fn slabs(count: usize, input: &PlanInput) -> Vec<Slice> {
+pub(super) fn slabs(count: usize, input: &PlanInput, parts: &Parts) -> Vec<Slice> {
     let (camera, near_count) = (&input.camera, (count - 1).max(1));
     let diagonal = camera.lens.top_left.distance(camera.lens.bottom_right);
-    let whole = Surroundings::of_slab(input, camera.lens.near..camera.lens.far);
+    let whole = Surroundings::of_slab(input, parts, camera.lens.near..camera.lens.far);
     let (near, far) = depths(input, &whole.receivers).unwrap_or((camera.lens.near, camera.lens.near));
     // A floor seen from straight above has no depth at all.
     let pad = 1e-3 * diagonal;
@@ -39,8 +39,11 @@ pub(super) fn slabs(count: usize, input: &PlanInput) -> Vec<Slice> {
         / near_count as f64;
     let mut slices = Vec::new();
     for (zone, slabs) in &zones {
-        let surroundings =
-            if zones.len() == 1 { whole } else { Surroundings::of_slab(input, zone.start - blend..zone.end) };
+        let surroundings = if zones.len() == 1 {
+            whole
+        } else {
+            Surroundings::of_slab(input, parts, zone.start - blend..zone.end)
+        };
         let end = |i: usize| zone.start + (zone.end - zone.start) * i as f64 / *slabs as f64;
         let slab = |i| Slice {
             near: end(i),

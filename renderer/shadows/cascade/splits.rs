@@ -3,10 +3,13 @@
 use glam::DVec3;
 
 use super::{
-    PlanInput, ShadowSettings,
     motion::{Motion, Tracker},
+    parts::Parts,
+    plan::PlanInput,
     range::{FADE, Range, RangeFinder, SHARP_RANGE},
+    settings::ShadowSettings,
     slabs::slabs,
+    slice::Slice,
     surroundings::Surroundings,
 };
 use crate::geometry::Projection;
@@ -22,17 +25,6 @@ const CLIFF: f64 = 5.0;
 const NEIGHBOURHOOD: f64 = 32.0;
 /// Beyond a gap, a range of depths earns this share of the cascades that it would before it.
 const FAR_SIDE_WEIGHT: f64 = 0.5;
-
-/// The view depths that a cascade serves. Its weight falls from 1 at `blend_from` to 0 at `far`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Slice {
-    pub near: f64,
-    pub blend_from: f64,
-    pub far: f64,
-    pub surroundings: Surroundings,
-    /// There is no next cascade fit to take what this one misses.
-    pub last_resort: bool,
-}
 
 fn slices(near: f64, ends: &[f64], surroundings: Surroundings) -> Vec<Slice> {
     let starts = std::iter::once(&near).chain(ends);
@@ -54,18 +46,23 @@ pub(super) struct Splitter {
 
 impl Splitter {
     /// One slice for each cascade, and how the camera has moved since the last frame.
-    pub fn split(&mut self, settings: &ShadowSettings, input: &PlanInput) -> (Vec<Slice>, Motion) {
+    pub fn split(
+        &mut self,
+        settings: &ShadowSettings,
+        input: &PlanInput,
+        parts: &Parts,
+    ) -> (Vec<Slice>, Motion) {
         let (camera, lens) = (input.camera, input.camera.lens);
         if lens.projection == Projection::Orthographic {
             let motion = self.tracker.track(camera, lens.top_left.distance(lens.bottom_right));
-            return (slabs(settings.cascades as usize, input), motion);
+            return (slabs(settings.cascades as usize, input, parts), motion);
         }
         let visible = camera.visible_part(&input.receivers).span(&camera.beyond(0.0));
         let nearest =
             visible.map(|(depth, _)| depth.max(input.nearest_receiver)).filter(|depth| depth.is_finite());
         let motion = self.tracker.track(camera, self.range.scale(input, nearest));
-        let range = self.range.find(settings, input, nearest, motion);
-        (perspective(settings, input, range), motion)
+        let range = self.range.find(settings, input, parts, nearest, motion);
+        (perspective(settings, input, parts, range), motion)
     }
 
     pub fn shift_origin(&mut self, new_origin: DVec3) {
@@ -73,7 +70,7 @@ impl Splitter {
     }
 }
 
-fn perspective(settings: &ShadowSettings, input: &PlanInput, range: Range) -> Vec<Slice> {
+fn perspective(settings: &ShadowSettings, input: &PlanInput, parts: &Parts, range: Range) -> Vec<Slice> {
     let (count, Range { mut start, mut distance, gap }) = (settings.cascades as usize, range);
     let mut ends = settings.splits.clone();
     if let (Some(&first), Some(&last)) = (ends.first(), ends.last()) {
@@ -103,9 +100,9 @@ fn perspective(settings: &ShadowSettings, input: &PlanInput, range: Range) -> Ve
         };
 
     let nearby = ends[near_count.unwrap_or(count) - 1].min(NEIGHBOURHOOD * range.start);
-    let mut slices = slices(start, &ends, Surroundings::to_depth(input, nearby));
+    let mut slices = slices(start, &ends, Surroundings::to_depth(input, parts, nearby));
     for slice in slices.iter_mut().filter(|slice| slice.far > nearby) {
-        slice.surroundings = Surroundings::to_depth(input, slice.far);
+        slice.surroundings = Surroundings::to_depth(input, parts, slice.far);
     }
     slices[count - 1].blend_from = distance - FADE * distance.min(2.0 * (distance - slices[count - 1].near));
     if let Some(near_count) = near_count {

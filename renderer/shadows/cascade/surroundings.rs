@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::PlanInput;
+use super::{parts::Parts, plan::PlanInput};
 use crate::geometry::{Aabb, Camera, Convex, Lens, Plane};
 
 /// Distances are counted in steps of this many to a doubling.
-const STEPS_PER_OCTAVE: f64 = 4.0;
+const STEPS_PER_OCTAVE: i32 = 4;
 /// A gap spans at least this many steps. A narrower one wouldn't save a cascade.
 const NARROWEST_GAP: u32 = 7;
 
@@ -24,18 +24,20 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     /// As far as a perspective view of any heading sees, down to a view depth.
-    pub fn to_depth(input: &PlanInput, depth: f64) -> Self {
+    pub fn to_depth(input: &PlanInput, parts: &Parts, depth: f64) -> Self {
         let (center, lens) = (input.camera.eye(), input.camera.lens);
         let radius = depth * lens.top_left.abs().max(lens.bottom_right.abs()).extend(1.0).length();
         Self {
-            receivers: narrowed(input, &input.receivers, |part| part.distance(center) <= radius),
+            receivers: narrowed(parts, &input.receivers, |part| {
+                part.distance_squared(center) <= radius * radius
+            }),
             center,
             radius,
         }
     }
 
     /// Between two depths of an orthographic view, and no further to its sides than it is wide.
-    pub fn of_slab(input: &PlanInput, depths: Range<f64>) -> Self {
+    pub fn of_slab(input: &PlanInput, parts: &Parts, depths: Range<f64>) -> Self {
         let lens = Lens { near: depths.start, far: depths.end, ..input.camera.lens };
         let (camera, width) = (Camera { lens, ..input.camera }, lens.top_left.distance(lens.bottom_right));
         let [sides @ .., near, far] = camera.planes();
@@ -44,7 +46,7 @@ impl Surroundings {
                 || far.excludes(part)
                 || sides.iter().any(|side| side.excludes(&part.grown(width))))
         };
-        let receivers = narrowed(input, &input.receivers, is_near);
+        let receivers = narrowed(parts, &input.receivers, is_near);
         Self { receivers, ..Self::all_of(Aabb::of(camera.visible_part(&receivers).points())) }
     }
 
@@ -58,29 +60,30 @@ impl Surroundings {
     }
 
     /// Holds the casters that can shade it.
-    pub fn casters(&self, input: &PlanInput) -> Aabb {
+    pub fn casters(&self, input: &PlanInput, parts: &Parts) -> Aabb {
         let (across, along) = input.to_sun.normalize().any_orthonormal_pair();
         let sides = [across, -across, along, -along].map(|normal| Plane::through(self.center, normal));
-        narrowed(input, &input.casters, |part| sides.iter().all(|side| side.span(part).1 >= -self.radius))
+        narrowed(parts, &input.casters, |part| sides.iter().all(|side| side.span(part).1 >= -self.radius))
     }
 }
 
 /// As much of a volume as the parts in it take up.
-pub(super) fn occupied(input: &PlanInput, volume: &Convex) -> Convex {
-    if input.parts.is_empty() {
+pub(super) fn occupied(parts: &Parts, volume: &Convex) -> Convex {
+    if parts.is_empty() {
         return volume.clone();
     }
     let whole = Aabb::of(volume.points());
-    let taken = input.parts.iter().fold(Aabb::EMPTY, |taken, part| taken.union(&part.intersection(&whole)));
+    let taken = parts.gather(Aabb::EMPTY, |taken, part| taken.union(&part.intersection(&whole)));
     // A flat floor must not be lost to rounding.
     let planes = Plane::around(&taken.grown(1e-6 * whole.size().length()));
     if taken.is_empty() { Convex::default() } else { volume.clone().clipped(planes) }
 }
 
-/// As much of `whole` as the parts that pass a test take up, if it is known what the parts are.
-fn narrowed(input: &PlanInput, whole: &Aabb, test: impl Fn(&Aabb) -> bool) -> Aabb {
-    let parts = input.parts.iter().filter(|part| test(part)).fold(Aabb::EMPTY, |all, part| all.union(part));
-    if input.parts.is_empty() { *whole } else { whole.intersection(&parts) }
+/// As much of `whole` as the parts that pass a test take up, if it is known what the parts are. The test must pass
+/// any box that holds one that passes.
+fn narrowed(parts: &Parts, whole: &Aabb, test: impl Fn(&Aabb) -> bool) -> Aabb {
+    let taken = parts.gather(Aabb::EMPTY, |taken, part| if test(part) { taken.union(part) } else { taken });
+    if parts.is_empty() { *whole } else { whole.intersection(&taken) }
 }
 
 /// Distances from the eye between which there is nothing, whichever way it looks: as between a stage and the
@@ -93,17 +96,17 @@ pub(super) struct Gap {
 
 impl Gap {
     /// All that open beyond `start`, from the nearest. What lies at `start` counts as filled.
-    pub fn all(input: &PlanInput, start: f64) -> Vec<Self> {
-        let eye = input.camera.eye();
+    pub fn all(parts: &Parts, eye: DVec3, start: f64) -> Vec<Self> {
         let step =
-            |distance: f64| (((distance / start).log2() * STEPS_PER_OCTAVE) as u32).min(u128::BITS - 1);
-        let distance = |step: u32| start * (f64::from(step) / STEPS_PER_OCTAVE).exp2();
-        let steps = input.parts.iter().filter(|part| !part.is_empty()).map(|part| {
-            (u128::MAX << step(part.distance(eye)))
-                & (u128::MAX >> (u128::BITS - 1 - step(part.farthest(eye))))
-        });
-        let filled = steps.fold(1, |filled, steps| filled | steps);
-        let filled: Vec<_> = (0..u128::BITS).filter(|step| filled >> step & 1 == 1).collect();
+            |squared: f64| ((squared / (start * start)).powi(STEPS_PER_OCTAVE / 2) as u128).max(1).ilog2();
+        let distance = |step: u32| start * (f64::from(step) / f64::from(STEPS_PER_OCTAVE)).exp2();
+        let steps = |part: &Aabb| {
+            (u128::MAX << step(part.distance_squared(eye)))
+                & (u128::MAX >> (u128::BITS - 1 - step(part.farthest_squared(eye))))
+        };
+        let filled =
+            parts.gather(1u128, |filled, part| if part.is_empty() { filled } else { filled | steps(part) });
+        let filled: Vec<_> = (0..=filled.ilog2()).filter(|step| filled >> step & 1 == 1).collect();
         let gaps = filled.windows(2).filter(|pair| pair[1] - pair[0] > NARROWEST_GAP);
         gaps.map(|pair| Self { from: distance(pair[0] + 1), to: distance(pair[1]) }).collect()
     }

@@ -3,9 +3,11 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::{
-    Filter, PlanInput, ShadowSettings,
     fit::{Fit, light_bounds},
     grid::{Grid, quantize},
+    parts::Parts,
+    plan::PlanInput,
+    settings::{Filter, ShadowSettings},
 };
 use crate::{
     geometry::{Aabb, Convex},
@@ -25,12 +27,36 @@ const REACH: f64 = 3.0;
 /// and the smooth filter, along half of `HELIODON_LONGEST_PIXEL`.
 const SMOOTH_REACH: f64 = 15.0;
 
+/// What a window must hold, along one set of the light's axes.
+#[derive(Clone, Copy)]
+struct Content {
+    axes: DMat3,
+    own: Aabb,
+    missed: Aabb,
+    /// All its receivers in x and y, and everything with a depth to keep in z.
+    all: Aabb,
+}
+
+impl Content {
+    fn new(own: &Convex, missed: &[Convex], casters: &Aabb, axes: &DMat3) -> Self {
+        let own = light_bounds(own, axes);
+        let missed = missed.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)));
+        let mut all = missed.union(&own);
+        if !all.is_empty() {
+            all.min.z = all.min.z.min(light_bounds(&Convex::cuboid(casters), axes).min.z);
+        }
+        Self { axes: *axes, own, missed, all }
+    }
+}
+
 pub(super) struct Target<'a> {
     fit: &'a Fit,
     /// The receivers that the cascade before it missed. It holds them first, so that none falls further.
     missed: &'a [Convex],
     /// Casters whose true depths the filter needs.
     casters: Aabb,
+    /// Along this frame's axes, which are every grid's while the sun stands still.
+    content: Content,
     /// The filter's reach in tiles, not counting the penumbra.
     kernel: f64,
     /// The widest penumbra's radius, in world units.
@@ -42,19 +68,22 @@ impl<'a> Target<'a> {
     pub fn new(
         settings: &ShadowSettings,
         input: &PlanInput,
+        parts: &Parts,
         fit: &'a Fit,
         missed: &'a [Convex],
         axes: &DMat3,
     ) -> Self {
         let kernel_texels = if settings.filter == Filter::Smooth { SMOOTH_REACH } else { REACH };
+        let casters = if settings.filter == Filter::Soft {
+            fit.surroundings.casters(input, parts)
+        } else {
+            Aabb::EMPTY
+        };
         let mut target = Self {
             fit,
             missed,
-            casters: if settings.filter == Filter::Soft {
-                fit.surroundings.casters(input)
-            } else {
-                Aabb::EMPTY
-            },
+            casters,
+            content: Content::new(&fit.volume, missed, &casters, axes),
             kernel: kernel_texels / f64::from(settings.tile_size()),
             penumbra: 0.0,
             edge_blend: if fit.covers { 0.0 } else { EDGE_BLEND },
@@ -64,29 +93,23 @@ impl<'a> Target<'a> {
             let up = input.up.normalize();
             let climb = target.casters.union(&fit.surroundings.receivers).extent_along(up)
                 / up.dot(axes.z_axis).abs();
-            let throw = climb.min(target.bounds(axes).size().z).max(0.0);
+            let throw = climb.min(target.content.all.size().z).max(0.0);
             target.penumbra = (throw * settings.sun_spread()).min(fit.size.max_element());
         }
         target
     }
 
-    /// Along the light's axes: all its receivers in x and y, and everything with a depth to keep in z.
-    fn bounds(&self, axes: &DMat3) -> Aabb {
-        let mut bounds = self.missed_bounds(axes).union(&light_bounds(&self.fit.volume, axes));
-        if !bounds.is_empty() {
-            bounds.min.z = bounds.min.z.min(light_bounds(&Convex::cuboid(&self.casters), axes).min.z);
+    fn content(&self, axes: &DMat3) -> Content {
+        if *axes == self.content.axes {
+            self.content
+        } else {
+            Content::new(&self.fit.volume, self.missed, &self.casters, axes)
         }
-        bounds
-    }
-
-    fn missed_bounds(&self, axes: &DMat3) -> Aabb {
-        self.missed.iter().fold(Aabb::EMPTY, |all, volume| all.union(&light_bounds(volume, axes)))
     }
 
     /// Where to put a window of this size: on its own receivers, as nearly as holding the missed ones allows.
     pub fn center(&self, axes: &DMat3, size: DVec3) -> Option<DVec3> {
-        let (all, own, missed) =
-            (self.bounds(axes), light_bounds(&self.fit.volume, axes), self.missed_bounds(axes));
+        let Content { all, own, missed, .. } = self.content(axes);
         let mut center = all.center();
         if !self.fit.covers && !own.is_empty() {
             let border = (self.margin(size) + self.edge_blend + self.leeway()) / f64::from(TILES);
@@ -114,7 +137,7 @@ impl<'a> Target<'a> {
     }
 
     fn least_size(&self, axes: &DMat3) -> DVec3 {
-        let content = self.bounds(axes).size().max(DVec3::ZERO);
+        let content = self.content(axes).all.size().max(DVec3::ZERO);
         let window = self.padded(if self.fit.covers { content.truncate() } else { DVec2::ZERO });
         window.extend(content.z / (1.0 - 4.0 * DEPTH_GUARD))
     }
@@ -134,7 +157,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn in_depth_range(&self, grid: &Grid) -> bool {
-        let bounds = self.bounds(&grid.axes);
+        let bounds = self.content(&grid.axes).all;
         let depth = |z: f64| grid.window_from_world().transform_point3(grid.axes.z_axis * z).z;
         bounds.is_empty() || (depth(bounds.min.z) >= DEPTH_GUARD && depth(bounds.max.z) <= 1.0 - DEPTH_GUARD)
     }

@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
-use super::{Cascade, Filter, MAX_CASCADES, Plan};
+use super::{
+    plan::{Cascade, Plan},
+    settings::{Filter, MAX_CASCADES},
+};
 use crate::shadows::tiles::{TILES, TileSet};
 
 /// The depth bias in steps of a 16-bit depth: half a step of rounding, and as much again for the rasteriser.

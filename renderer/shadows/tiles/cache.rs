@@ -3,36 +3,45 @@
 //! Entities are drawn straight over the static depths, which wait in a pool meanwhile. A tile's *signature*
 //! sums the hashes of the entities over it, so any move, arrival or removal shows as a changed signature.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
-use super::set::{TILES, TileSet};
+use super::{
+    pool::{Block, Pool, Stored},
+    set::{TILE_COUNT, TILES, TileSet, index},
+};
 use crate::geometry::Rect;
 
-const TILE_COUNT: usize = (TILES * TILES) as usize;
-
-fn index(tile: UVec2) -> usize {
-    (tile.y * TILES + tile.x) as usize
-}
-
-/// A place in the pool.
-pub(crate) type Slot = u16;
-
 /// An entity's mark on a layer.
+#[derive(Clone, Copy)]
 pub(crate) struct Stamp {
     /// Its place in the list of entities.
     pub index: usize,
-    pub hash: u64,
+    /// Differs between entities, and changes whenever this one's shadow does.
+    pub revision: u64,
     /// In the window's tiles.
     pub footprint: Rect,
+}
+
+impl Stamp {
+    /// Revisions may be counters, whose sums collide. This is the output function of SplitMix64: Steele, Lea and
+    /// Flood, "Fast Splittable Pseudorandom Number Generators", 2014.
+    fn hash(&self) -> u64 {
+        let bits = self.revision.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        bits ^ bits >> 31
+    }
 }
 
 /// The work for one layer, in the order in which it must be done.
 #[derive(Default)]
 pub(crate) struct Update {
-    pub restore: Vec<(UVec2, Slot)>,
+    pub restore: Vec<Block>,
     /// To be cleared, and drawn with static casters.
     pub redraw: TileSet,
-    pub save: Vec<(UVec2, Slot)>,
+    pub save: Vec<Block>,
     /// The stamps to draw, each in whole.
     pub stamps: Vec<Stamp>,
     pub under_stamps: TileSet,
@@ -40,21 +49,15 @@ pub(crate) struct Update {
     pub changed: TileSet,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct TileCache {
     /// Tiles whose static depths are right, in the layer or else in the pool.
     valid: TileSet,
     /// Valid tiles that entities have been drawn over.
     stamped: TileSet,
-    signatures: Vec<u64>,
-    slots: Vec<Option<Slot>>,
-}
-
-impl Default for TileCache {
-    fn default() -> Self {
-        let none = TileSet::default();
-        Self { valid: none, stamped: none, signatures: vec![0; TILE_COUNT], slots: vec![None; TILE_COUNT] }
-    }
+    /// Those of the stamped tiles. Clones share them.
+    signatures: Arc<Vec<u64>>,
+    stored: Stored,
 }
 
 impl TileCache {
@@ -62,16 +65,13 @@ impl TileCache {
         self.valid.is_empty()
     }
 
-    pub fn forget(&mut self, tiles: TileSet, free: &mut Vec<Slot>) {
-        self.unstamp(tiles, free);
+    pub fn forget(&mut self, tiles: TileSet, pool: &mut Pool) {
+        self.unstamp(tiles, pool);
         self.valid = self.valid & !tiles;
     }
 
-    fn unstamp(&mut self, tiles: TileSet, free: &mut Vec<Slot>) {
-        for tile in (tiles & self.stamped).iter() {
-            self.signatures[index(tile)] = 0;
-            free.extend(self.slots[index(tile)].take());
-        }
+    fn unstamp(&mut self, tiles: TileSet, pool: &mut Pool) {
+        pool.release(&mut self.stored, tiles);
         self.stamped = self.stamped & !tiles;
     }
 
@@ -79,59 +79,61 @@ impl TileCache {
         tiles & !self.valid
     }
 
-    /// Tiles `ahead` get their static casters only. Without `pool`, or when it is full, a stamped tile is redrawn the next time that it changes.
+    /// Tiles `ahead` get their static casters only. Unless it `may_save`, and the pool has room, a stamped tile is
+    /// redrawn the next time that it changes.
     pub fn update(
         &mut self,
         [needed, ahead]: [TileSet; 2],
         mut stamps: Vec<Stamp>,
         wrap: UVec2,
-        pool: bool,
-        free: &mut Vec<Slot>,
+        may_save: bool,
+        pool: &mut Pool,
     ) -> Update {
-        let (mut signatures, mut wanted) = (vec![0u64; TILE_COUNT], TileSet::default());
-        for stamp in &stamps {
-            for tile in stamp.footprint.cells().map(|tile| (tile + wrap) % TILES) {
-                signatures[index(tile)] = signatures[index(tile)].wrapping_add(stamp.hash);
-                wanted.insert(tile);
+        self.forget(self.stamped & !needed, pool);
+        let (wanted, signatures) = (under(&stamps).wrapped(wrap), signatures(&stamps, wrap));
+        let mut changed = needed & (self.stamped | wanted);
+        for tile in (self.stamped & wanted).iter() {
+            if signatures[index(tile)] == self.signatures[index(tile)] {
+                changed.remove(tile);
             }
         }
-        self.forget(self.stamped & !needed, free);
+        self.signatures = Arc::new(signatures);
 
-        let mut update = Update::default();
-        for tile in (needed & self.valid & (self.stamped | wanted)).iter() {
-            if signatures[index(tile)] != self.signatures[index(tile)] {
-                update.changed.insert(tile);
-                match self.slots[index(tile)] {
-                    Some(slot) => update.restore.push((tile, slot)),
-                    None if self.stamped.contains(tile) => update.redraw.insert(tile),
-                    None => {}
-                }
-            }
-        }
-        let missing = (needed | ahead) & !self.valid;
-        update.redraw |= missing;
-        update.changed |= update.redraw & needed;
-        self.valid |= missing;
-        self.unstamp(update.changed & !wanted, free);
-
-        for tile in (update.changed & wanted).iter() {
-            self.signatures[index(tile)] = signatures[index(tile)];
-            self.stamped.insert(tile);
-            let slot = &mut self.slots[index(tile)];
-            if pool && slot.is_none() {
-                *slot = free.pop();
-                update.save.extend(slot.map(|slot| (tile, slot)));
-            }
-        }
+        let restore = self.stored.blocks(changed & self.stored.tiles());
+        let redraw = self.lacks(needed | ahead) | (changed & self.stamped & !self.stored.tiles());
+        changed |= redraw & needed;
+        self.valid |= redraw;
+        self.unstamp(changed & !wanted, pool);
+        self.stamped |= changed & wanted;
+        let saved =
+            if may_save { pool.store(&mut self.stored, changed & wanted) } else { TileSet::default() };
+        let save = self.stored.blocks(saved);
 
         // Drawing an entity again where it already is changes nothing, but it spoils tiles that nobody needs.
-        let changed = update.changed.wrapped((TILES - wrap) % TILES);
-        stamps.retain(|stamp| changed.touches(&stamp.footprint));
-        let under_stamps = stamps
-            .iter()
-            .fold(TileSet::default(), |set, stamp| set | TileSet::of(&stamp.footprint))
-            .wrapped(wrap);
-        self.forget(under_stamps & !needed, free);
-        Update { stamps, under_stamps, ..update }
+        let changed_in_window = changed.wrapped((TILES - wrap) % TILES);
+        stamps.retain(|stamp| changed_in_window.touches(&stamp.footprint));
+        let under_stamps = under(&stamps).wrapped(wrap);
+        self.forget(under_stamps & !needed, pool);
+        Update { restore, redraw, save, stamps, under_stamps, changed }
     }
+}
+
+/// The window's tiles under any of the stamps.
+fn under(stamps: &[Stamp]) -> TileSet {
+    let mut tiles = TileSet::default();
+    stamps.iter().for_each(|stamp| tiles.insert_rect(&stamp.footprint));
+    tiles
+}
+
+/// Every tile's signature, unless there are no stamps.
+fn signatures(stamps: &[Stamp], wrap: UVec2) -> Vec<u64> {
+    let mut signatures = vec![0u64; if stamps.is_empty() { 0 } else { TILE_COUNT }];
+    for stamp in stamps {
+        let hash = stamp.hash();
+        stamp.footprint.cells().for_each(|tile| {
+            let signature = &mut signatures[index((tile + wrap) % TILES)];
+            *signature = signature.wrapping_add(hash);
+        });
+    }
+    signatures
 }

@@ -2,7 +2,9 @@
 //! so. Pure bookkeeping, with no Vulkan and no notion of a sun.
 
 mod cache;
+mod pool;
 mod set;
 
-pub(crate) use cache::{Slot, Stamp, TileCache};
+pub(crate) use cache::{Stamp, TileCache};
+pub(crate) use pool::{Block, Pool};
 pub(crate) use set::{TILES, TileSet};

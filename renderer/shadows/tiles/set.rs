@@ -2,16 +2,22 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, UVec2, Vec2Swizzles};
 
 use crate::geometry::Rect;
 
 /// Tiles along a layer's side, whatever its resolution: a row of them fits a `u32`.
 pub(crate) const TILES: u32 = u32::BITS;
+pub(super) const TILE_COUNT: usize = (TILES * TILES) as usize;
 
 /// Two rectangles merge if that takes in no more spare tiles than this: each one draws again the casters that
 /// it shares with its neighbours.
 const MERGE_WASTE: i64 = 24;
+
+/// A tile's place in a list of all of a layer's.
+pub(super) fn index(tile: UVec2) -> usize {
+    (tile.y * TILES + tile.x) as usize
+}
 
 impl Rect {
     /// The tiles that a rectangle, given in fractions of tiles, touches.
@@ -20,7 +26,7 @@ impl Rect {
         Self { min: clamp(min), max: clamp(max + 1.0).max(clamp(min)) }
     }
 
-    fn row_bits(&self) -> u32 {
+    pub(super) fn row_bits(&self) -> u32 {
         ((1u64 << self.max.x) - (1u64 << self.min.x)) as u32
     }
 }
@@ -34,30 +40,31 @@ impl TileSet {
 
     pub fn of(rect: &Rect) -> Self {
         let mut set = Self::default();
-        set.0[rect.min.y as usize..rect.max.y as usize].fill(rect.row_bits());
+        set.insert_rect(rect);
         set
     }
 
     /// The tiles within `margin` of a convex shape, given by edges that include its outline.
     pub fn covering(edges: impl Iterator<Item = [DVec2; 2]>, margin: DVec2) -> Self {
-        let mut spans = [(f64::INFINITY, f64::NEG_INFINITY); TILES as usize];
+        // Each row's least x, and its least -x.
+        let mut spans = [DVec2::INFINITY; TILES as usize];
         for [a, b] in edges {
             let rows = Rect::touched(a.min(b) - margin, a.max(b) + margin);
+            let per_row = (b.y - a.y).recip();
             for row in rows.min.y..rows.max.y {
                 let band = [f64::from(row) - margin.y, f64::from(row + 1) + margin.y];
-                let along = if a.y == b.y {
-                    [0.0, 1.0]
+                let along = if per_row.is_finite() {
+                    band.map(|y| ((y - a.y) * per_row).clamp(0.0, 1.0))
                 } else {
-                    band.map(|y| ((y - a.y) / (b.y - a.y)).clamp(0.0, 1.0))
+                    [0.0, 1.0]
                 };
-                let [from, to] = along.map(|t| a.x + t * (b.x - a.x));
+                let [from, to] = along.map(|t| (a.x + t * (b.x - a.x)) * DVec2::new(1.0, -1.0));
                 let span = &mut spans[row as usize];
-                *span = (span.0.min(from.min(to)), span.1.max(from.max(to)));
+                *span = span.min(from.min(to));
             }
         }
-        Self(spans.map(|(min, max)| {
-            Rect::touched(DVec2::splat(min - margin.x), DVec2::splat(max + margin.x)).row_bits()
-        }))
+        let bits = |span: DVec2| Rect::touched(span.xx() - margin.x, margin.x - span.yy()).row_bits();
+        Self(spans.map(|span| if span.x < f64::INFINITY { bits(span) } else { 0 }))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,13 +79,26 @@ impl TileSet {
         self.0[tile.y as usize] |= 1 << tile.x;
     }
 
+    pub fn remove(&mut self, tile: UVec2) {
+        self.0[tile.y as usize] &= !(1 << tile.x);
+    }
+
     pub fn touches(&self, rect: &Rect) -> bool {
         self.0[rect.min.y as usize..rect.max.y as usize].iter().any(|row| row & rect.row_bits() != 0)
     }
 
-    pub fn iter(self) -> impl Iterator<Item = UVec2> {
-        let rows = (0..TILES).filter(move |&y| self.0[y as usize] != 0);
-        rows.flat_map(|y| (0..TILES).map(move |x| UVec2::new(x, y))).filter(move |&tile| self.contains(tile))
+    pub fn insert_rect(&mut self, rect: &Rect) {
+        self.0[rect.min.y as usize..rect.max.y as usize].iter_mut().for_each(|row| *row |= rect.row_bits());
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = UVec2> {
+        let mut y = 0;
+        std::iter::from_fn(move || {
+            y += self.0[y..].iter().position(|&row| row != 0)?;
+            let x = self.0[y].trailing_zeros();
+            self.0[y] &= self.0[y] - 1;
+            Some(UVec2::new(x, y as u32))
+        })
     }
 
     /// The set moved by `offset`, wrapping round the layer.
@@ -97,14 +117,24 @@ impl TileSet {
     }
 
     /// Rectangles that hold each tile of the set once, and no other.
-    pub fn exact_cover(mut self) -> Vec<Rect> {
+    pub fn exact_cover(self) -> Vec<Rect> {
+        self.exact_cover_by(|_, _| true)
+    }
+
+    /// The same, where each tile of a rectangle must be `alike` its first.
+    pub fn exact_cover_by(mut self, alike: impl Fn(UVec2, UVec2) -> bool) -> Vec<Rect> {
         let mut rects = Vec::new();
         for y in 0..TILES {
             while let row @ 1.. = self.0[y as usize] {
                 let min = UVec2::new(row.trailing_zeros(), y);
-                let mut rect = Rect { min, max: min + UVec2::new((row >> min.x).trailing_ones(), 0) };
+                let run = min.x..min.x + (row >> min.x).trailing_ones();
+                let width = run.take_while(|&x| alike(min, UVec2::new(x, y))).count() as u32;
+                let mut rect = Rect { min, max: min + UVec2::new(width, 0) };
                 let bits = rect.row_bits();
-                for row in self.0[y as usize..].iter_mut().take_while(|row| **row & bits == bits) {
+                while let Some(row) = self.0.get_mut(rect.max.y as usize)
+                    && *row & bits == bits
+                    && (min.x..rect.max.x).all(|x| alike(min, UVec2::new(x, rect.max.y)))
+                {
                     *row &= !bits;
                     rect.max.y += 1;
                 }
