@@ -40,6 +40,11 @@ impl Aabb {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }
 
+    /// Whether the two share a point.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        (self.max.min(other.max) - self.min.max(other.min)).min_element() >= 0.0
+    }
+
     /// How far a point is from the nearest one in the box, which must not be empty.
     pub fn distance(&self, point: DVec3) -> f64 {
         self.distance_squared(point).sqrt()

@@ -41,6 +41,12 @@ impl Plane {
         self.span(bounds).1 < 0.0
     }
 
+    /// It tries them all, which is quicker than a branch for each.
+    #[inline]
+    pub fn any_excludes(planes: &[Self], bounds: &Aabb) -> bool {
+        planes.iter().fold(false, |excluded, plane| excluded | plane.excludes(bounds))
+    }
+
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, offset: -self.offset }
     }

@@ -54,13 +54,13 @@ impl SpatialIndex {
         &self,
         is_fine: &impl Fn(&Aabb) -> bool,
         boxes: &mut Vec<Aabb>,
-        visit: &mut impl FnMut(InstanceId),
+        visit: impl Fn(InstanceId, &mut Vec<Aabb>),
     ) {
         let mut open = vec![self.0.root()];
         while let Some(node) = open.pop() {
             for child in node.children() {
                 match child {
-                    RTreeNode::Leaf(leaf) => visit(leaf.data),
+                    RTreeNode::Leaf(leaf) => visit(leaf.data, boxes),
                     RTreeNode::Parent(group) if is_fine(&aabb(group.envelope())) => {
                         boxes.push(aabb(group.envelope()))
                     }

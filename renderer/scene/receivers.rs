@@ -8,8 +8,10 @@ use glam::{DAffine3, DVec2, DVec3};
 use super::{Placed, Scene, mesh::Topology};
 use crate::geometry::{Aabb, Camera, Convex, Plane, Projection};
 
-/// A box is fine enough for the outline at this many times its diagonal from the view, which it then is well clear of.
+/// A box is fine for the outline if its middle is this many diagonals from the view, so that all of it is one away.
 const FINE_DISTANCE: f64 = 1.5;
+/// The static instances of a large world make about this many boxes.
+const USUAL_OUTLINE: usize = 1024;
 /// The search for the nearest receiver passes over what can't be nearer than this share of the best so far, or a
 /// wall of a million triangles would have each one tried.
 const NEAR_ENOUGH: f64 = 0.9;
@@ -44,24 +46,23 @@ impl Scene {
             };
             size <= finest * finest || FINE_DISTANCE.powi(2) * size <= distance.length_squared()
         };
-        let mut boxes = Vec::new();
-        let mut coarse = Vec::from_iter(self.entities());
-        for index in [&self.static_receivers, &self.other_statics] {
-            index.outline(&is_fine, &mut boxes, &mut |id| coarse.push(&self.instances[id]));
-        }
-        for placed in
-            coarse.into_iter().filter(|placed| placed.instance.casts || placed.instance.shows_shadows())
-        {
-            if is_fine(&placed.bounds) || !self.is_rigid(placed) {
-                boxes.push(placed.bounds);
-            } else {
-                let place = |bounds: &Aabb| bounds.transformed(&placed.instance.transform);
-                let clusters = self.parts(&placed.instance).0.clusters();
-                clusters
-                    .outline(|bounds| is_fine(&place(bounds)))
-                    .for_each(|bounds| boxes.push(place(bounds)));
+        let add = |placed: &Placed, boxes: &mut Vec<Aabb>| {
+            if !placed.instance.casts && !placed.instance.shows_shadows() {
+                return;
             }
+            if is_fine(&placed.bounds) || !self.is_rigid(placed) {
+                return boxes.push(placed.bounds);
+            }
+            let place = |bounds: &Aabb| bounds.transformed(&placed.instance.transform);
+            let clusters = self.parts(&placed.instance).0.clusters();
+            clusters.outline(|bounds| is_fine(&place(bounds))).for_each(|bounds| boxes.push(place(bounds)));
+        };
+        let mut boxes = Vec::with_capacity(USUAL_OUTLINE + self.entities.len());
+        for index in [&self.static_receivers, &self.other_statics] {
+            index.outline(&is_fine, &mut boxes, |id, boxes| add(&self.instances[id], boxes));
         }
+        // These lie in no order. After the rest, they seldom widen a box that the planner gathers.
+        self.entities().for_each(|placed| add(placed, &mut boxes));
         boxes
     }
 
@@ -130,7 +131,7 @@ impl Nearest<'_> {
     }
 
     fn may_beat(&self, bounds: &Aabb) -> bool {
-        self.is_better(self.depth.span(bounds).0) && !self.planes.iter().any(|plane| plane.excludes(bounds))
+        self.is_better(self.depth.span(bounds).0) && !Plane::any_excludes(&self.planes, bounds)
     }
 
     fn consider_triangles(&self, bounds: &Aabb, triangles: impl Iterator<Item = [DVec3; 3]>) {

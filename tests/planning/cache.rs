@@ -1,9 +1,11 @@
 //! A frame draws only what changed.
 
+use std::collections::{HashMap, HashSet};
+
 use heliodon::{
-    Aabb, ShadowSettings,
-    cascade::{Cascade, EntityReach},
-    glam::{DVec3, dvec3},
+    Aabb, Rect, ShadowSettings,
+    cascade::{Cascade, EntityBounds, EntityReach, TileCopy},
+    glam::{DVec3, UVec2, dvec3},
 };
 
 use crate::support::*;
@@ -119,4 +121,61 @@ fn a_slowly_turning_camera_draws_in_few_frames() {
     });
     let passes: usize = drawing.sum();
     assert!(passes < 600, "{passes} of 1,200 passes");
+}
+
+#[test]
+fn the_tiles_under_an_entity_are_copied_together() {
+    let mut run = Run::walking(settings());
+    let (mut copies, mut tiles) = (0, 0);
+    for frame in 0..40 {
+        let bounds = Aabb::around(dvec3(0.1 * frame as f64, 2.0, -8.0), DVec3::splat(2.0));
+        run.entities = vec![EntityBounds { bounds, revision: frame, reach: EntityReach::Near }];
+        for cascade in run.plan().cascades {
+            copies += cascade.work.restore.len() as u64;
+            tiles += cascade.work.restore.iter().map(|copy| cells(&copy.layer).count() as u64).sum::<u64>();
+        }
+    }
+    assert!(copies * 10 < tiles, "{copies} copies for {tiles} tiles");
+}
+
+/// The tiles in a rectangle of texels.
+fn cells(rect: &Rect) -> impl Iterator<Item = UVec2> + use<> {
+    let [min, max] = [rect.min, rect.max].map(|corner| corner / (settings().resolution / 32));
+    (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| UVec2::new(x, y)))
+}
+
+#[test]
+fn a_crowd_gets_back_the_tiles_that_were_saved_in_copies_that_never_overlap() {
+    let (mut run, mut rng) = (Run::walking(settings()), fastrand::Rng::with_seed(6));
+    let area = Aabb { min: dvec3(-25.0, 0.5, -50.0), max: dvec3(25.0, 2.0, 0.0) };
+    run.entities = (0..150).map(|i| entity(point_in(&mut rng, &area), i, EntityReach::Near)).collect();
+    let (mut pool, mut restored) = (HashMap::new(), 0);
+    let slots = |copy: &TileCopy| {
+        let slots = Rect { min: copy.pool, max: copy.pool + copy.layer.size() };
+        assert!(slots.max.cmple(settings().pool_size()).all());
+        cells(&copy.layer).zip(cells(&slots))
+    };
+    for _ in 0..60 {
+        run.move_camera(dvec3(0.03, 0.0, -0.1));
+        for mover in run.entities.iter_mut().filter(|_| rng.bool()) {
+            mover.bounds = mover.bounds.translated(dvec3(0.1, 0.0, 0.05));
+            mover.revision += 1000;
+        }
+        let plan = run.plan();
+        let (mut read, mut written) = (HashSet::new(), HashSet::new());
+        for (i, cascade) in plan.cascades.iter().enumerate() {
+            for (tile, slot) in cascade.work.restore.iter().flat_map(slots) {
+                assert!(read.insert(slot));
+                assert_eq!(pool[&slot], (i, tile));
+            }
+        }
+        for (i, cascade) in plan.cascades.iter().enumerate() {
+            for (tile, slot) in cascade.work.save.iter().flat_map(slots) {
+                assert!(written.insert(slot));
+                pool.insert(slot, (i, tile));
+            }
+        }
+        restored += read.len();
+    }
+    assert!(restored > 1000);
 }

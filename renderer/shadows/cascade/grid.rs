@@ -48,9 +48,14 @@ impl Grid {
         self.window_from_world = self.tiles_from_world(window);
     }
 
+    /// From world units along the axes to tiles and depth.
+    pub fn scale(&self) -> DVec3 {
+        DVec3::new(SIDE, SIDE, 1.0) / self.size
+    }
+
     /// To tiles from `first` in x and y, and to depth from 0 to 1 in z.
     fn tiles_from_world(&self, first: I64Vec2) -> DAffine3 {
-        let linear = DMat3::from_diagonal(DVec3::new(SIDE, SIDE, 1.0) / self.size) * self.axes.transpose();
+        let linear = DMat3::from_diagonal(self.scale()) * self.axes.transpose();
         DAffine3::from_mat3_translation(linear, (-first.as_dvec2()).extend(0.5) - linear * self.anchor)
     }
 
@@ -105,14 +110,16 @@ impl Grid {
 }
 
 /// The tiles that a caster's box may draw to, given a transform to tiles and depth.
-#[inline]
 pub(super) fn footprint(bounds: &Aabb, tiles_from_bounds: &DAffine3) -> Rect {
+    placed_footprint(&bounds.transformed(tiles_from_bounds)).unwrap_or_default()
+}
+
+/// The same for a box in tiles and depth, if there are any.
+#[inline]
+pub(super) fn placed_footprint(placed: &Aabb) -> Option<Rect> {
     /// Covers single-precision rounding and the rasteriser's snapping.
     const SLOP: f64 = 0.01;
-    let placed = bounds.transformed(tiles_from_bounds);
     let (min, max) = (placed.min.truncate() - SLOP, placed.max.truncate() + SLOP);
-    if placed.min.z > 1.0 || min.max_element() >= SIDE || max.min_element() < 0.0 {
-        return Rect::default();
-    }
-    Rect::touched(min, max)
+    let inset = max.min(SIDE - min).min_element();
+    (inset >= 0.0 && placed.min.z <= 1.0).then(|| Rect::touched(min, max))
 }

@@ -241,7 +241,7 @@ impl Work {
     }
 }
 
-/// A tile's place in a layer and in the pool.
+/// A rectangle of tiles, and its place in a layer and in the pool.
 #[derive(Clone, Copy, Debug)]
 pub struct TileCopy {
     /// Its texels in the layer.

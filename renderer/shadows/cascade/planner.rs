@@ -9,7 +9,7 @@ use super::{
     movers::Movers,
     parts::Parts,
     plan::{Cascade, EntityReach, Plan, PlanInput, Work},
-    readers::Readers,
+    readers::{Readers, Silhouettes},
     schedule::{Schedule, Turn},
     settings::{Filter, ShadowSettings},
     slice::Slice,
@@ -49,6 +49,7 @@ pub struct Planner {
 struct Frame<'a> {
     input: &'a PlanInput<'a>,
     parts: &'a Parts<'a>,
+    silhouettes: Silhouettes,
     axes: DMat3,
     /// How the light turned since the frame before, as an axis times an angle.
     sun_spin: DVec3,
@@ -150,8 +151,17 @@ impl Planner {
         let catching_up =
             sun_speed > 0.0 && turns[turns.len() / 2..].iter().any(|turn| turn.comes(self.frame, 0, 0.0));
         let look_aheads = if catching_up { 0 } else { LOOK_AHEADS };
-        let mut frame =
-            Frame { input, parts, axes, sun_spin, unserved: Vec::new(), may_rescale, motion, look_aheads };
+        let mut frame = Frame {
+            input,
+            parts,
+            silhouettes: Silhouettes::default(),
+            axes,
+            sun_spin,
+            unserved: Vec::new(),
+            may_rescale,
+            motion,
+            look_aheads,
+        };
         let cascades = fits
             .iter()
             .enumerate()
@@ -220,7 +230,7 @@ impl Planner {
         };
         let takes_all = i < input.entity_cascades(settings);
         let takes_missed = !takes_all && settings.entity_cascades.is_none();
-        let mut stamps = stamps(input, &readers, |reach| match reach {
+        let mut stamps = readers.stamps(input, &mut frame.silhouettes, |reach| match reach {
             EntityReach::Near => takes_all || takes_missed,
             EntityReach::All => true,
             EntityReach::Wind => windy,
@@ -242,18 +252,7 @@ impl Planner {
     }
 }
 
-/// The entities of a reach that `casts` passes which can shade the readers, by their places among all entities.
-fn stamps(input: &PlanInput, readers: &Readers, casts: impl Fn(EntityReach) -> bool) -> Vec<Stamp> {
-    let mut stamps = Vec::with_capacity(input.all_entities().count());
-    for (index, entity) in input.all_entities().enumerate().filter(|(_, entity)| casts(entity.reach)) {
-        if let Some(footprint) = readers.shaded_by(&entity.bounds) {
-            stamps.push(Stamp { index, revision: entity.revision, footprint });
-        }
-    }
-    stamps
-}
-
-/// The opaque ones, and the translucent ones if there is a tint map, by their places in their own lists.
+/// The opaque entities' stamps, and if there is a tint map the translucent ones', by their places in their own lists.
 fn by_opacity(input: &PlanInput, mut stamps: Vec<Stamp>) -> (Vec<Stamp>, Option<Vec<Stamp>>) {
     let opaque = input.entities.len();
     let mut panes = stamps.split_off(stamps.partition_point(|stamp| stamp.index < opaque));

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::{parts::Parts, plan::PlanInput};
 use crate::geometry::{Aabb, Camera, Convex, Lens, Plane};
 
-/// Distances are counted in steps of this many to a doubling.
+/// Distances are counted in steps of this many to a doubling. It is even, so that their squares can be counted.
 const STEPS_PER_OCTAVE: i32 = 4;
 /// A gap spans at least this many steps. A narrower one wouldn't save a cascade.
 const NARROWEST_GAP: u32 = 7;
@@ -73,17 +73,16 @@ pub(super) fn occupied(parts: &Parts, volume: &Convex) -> Convex {
         return volume.clone();
     }
     let whole = Aabb::of(volume.points());
-    let taken = parts.gather(Aabb::EMPTY, |taken, part| taken.union(&part.intersection(&whole)));
+    let taken = parts.share_of(&whole, |part| part.overlaps(&whole));
     // A flat floor must not be lost to rounding.
     let planes = Plane::around(&taken.grown(1e-6 * whole.size().length()));
-    if taken.is_empty() { Convex::default() } else { volume.clone().clipped(planes) }
+    let cutting = planes.into_iter().filter(|plane| plane.span(&whole).0 < 0.0);
+    if taken.is_empty() { Convex::default() } else { volume.clone().clipped(cutting) }
 }
 
-/// As much of `whole` as the parts that pass a test take up, if it is known what the parts are. The test must pass
-/// any box that holds one that passes.
+/// As much of `whole` as the parts that pass a test take up, if it is known what the parts are.
 fn narrowed(parts: &Parts, whole: &Aabb, test: impl Fn(&Aabb) -> bool) -> Aabb {
-    let taken = parts.gather(Aabb::EMPTY, |taken, part| if test(part) { taken.union(part) } else { taken });
-    if parts.is_empty() { *whole } else { whole.intersection(&taken) }
+    if parts.is_empty() { *whole } else { parts.share_of(whole, test) }
 }
 
 /// Distances from the eye between which there is nothing, whichever way it looks: as between a stage and the
@@ -104,8 +103,8 @@ impl Gap {
             (u128::MAX << step(part.distance_squared(eye)))
                 & (u128::MAX >> (u128::BITS - 1 - step(part.farthest_squared(eye))))
         };
-        let filled =
-            parts.gather(1u128, |filled, part| if part.is_empty() { filled } else { filled | steps(part) });
+        let add = |filled: u128, part: &Aabb| if part.is_empty() { filled } else { filled | steps(part) };
+        let filled = parts.gather(1, |&filled, group| add(filled, group) != filled, add);
         let filled: Vec<_> = (0..=filled.ilog2()).filter(|step| filled >> step & 1 == 1).collect();
         let gaps = filled.windows(2).filter(|pair| pair[1] - pair[0] > NARROWEST_GAP);
         gaps.map(|pair| Self { from: distance(pair[0] + 1), to: distance(pair[1]) }).collect()

@@ -22,7 +22,7 @@ pub(super) fn index(tile: UVec2) -> usize {
 impl Rect {
     /// The tiles that a rectangle, given in fractions of tiles, touches.
     pub(crate) fn touched(min: DVec2, max: DVec2) -> Self {
-        let clamp = |corner: DVec2| corner.as_uvec2().min(UVec2::splat(TILES));
+        let clamp = |corner: DVec2| corner.as_u8vec2().as_uvec2().min(UVec2::splat(TILES));
         Self { min: clamp(min), max: clamp(max + 1.0).max(clamp(min)) }
     }
 
