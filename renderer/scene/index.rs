@@ -58,13 +58,13 @@ impl<Id: Copy + PartialEq> SpatialIndex<Id> {
         &self,
         is_fine: &impl Fn(&Aabb) -> bool,
         boxes: &mut Vec<Aabb>,
-        visit: &mut impl FnMut(Id),
+        visit: impl Fn(Id, &mut Vec<Aabb>),
     ) {
         let mut open = vec![self.0.root()];
         while let Some(node) = open.pop() {
             for child in node.children() {
                 match child {
-                    RTreeNode::Leaf(leaf) => visit(leaf.data),
+                    RTreeNode::Leaf(leaf) => visit(leaf.data, boxes),
                     RTreeNode::Parent(group) if is_fine(&aabb(group.envelope())) => {
                         boxes.push(aabb(group.envelope()))
                     }

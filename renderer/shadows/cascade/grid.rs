@@ -16,7 +16,7 @@ pub(super) fn quantize(length: f64) -> f64 {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Grid {
-    /// See [`light_axes`](super::fit::light_axes).
+    /// Right-handed, with z the way that the light travels.
     pub axes: DMat3,
     /// The window's width and height, and the depth range, in world units.
     pub size: DVec3,
@@ -24,6 +24,8 @@ pub(super) struct Grid {
     anchor: DVec3,
     /// The window's first tile. Tile `t` is stored at `t mod TILES`.
     window: I64Vec2,
+    /// Follows from the rest. Every edit and entity is put through it.
+    window_from_world: DAffine3,
 }
 
 impl Grid {
@@ -35,17 +37,30 @@ impl Grid {
             let local = old.axes.transpose() * (center - old.anchor);
             old.anchor + old.axes * ((local.truncate() / texel).round() * texel).extend(local.z)
         });
-        Self { axes, size, anchor: pivot - axes * (size / 2.0).with_z(0.0), window: I64Vec2::ZERO }
+        let (anchor, window) = (pivot - axes * (size / 2.0).with_z(0.0), I64Vec2::ZERO);
+        let mut grid = Self { axes, size, anchor, window, window_from_world: DAffine3::IDENTITY };
+        grid.place(anchor, window);
+        grid
+    }
+
+    fn place(&mut self, anchor: DVec3, window: I64Vec2) {
+        (self.anchor, self.window) = (anchor, window);
+        self.window_from_world = self.tiles_from_world(window);
+    }
+
+    /// From world units along the axes to tiles and depth.
+    pub fn scale(&self) -> DVec3 {
+        DVec3::new(SIDE, SIDE, 1.0) / self.size
     }
 
     /// To tiles from `first` in x and y, and to depth from 0 to 1 in z.
     fn tiles_from_world(&self, first: I64Vec2) -> DAffine3 {
-        let linear = DMat3::from_diagonal(DVec3::new(SIDE, SIDE, 1.0) / self.size) * self.axes.transpose();
+        let linear = DMat3::from_diagonal(self.scale()) * self.axes.transpose();
         DAffine3::from_mat3_translation(linear, (-first.as_dvec2()).extend(0.5) - linear * self.anchor)
     }
 
-    pub fn window_from_world(&self) -> DAffine3 {
-        self.tiles_from_world(self.window)
+    pub fn window_from_world(&self) -> &DAffine3 {
+        &self.window_from_world
     }
 
     /// Where the window's first tile is stored.
@@ -59,12 +74,12 @@ impl Grid {
         let offset = self.window_from_world().transform_point3(center).truncate() - SIDE / 2.0;
         let step = if offset.abs().max_element() > leeway { offset.round() } else { DVec2::ZERO };
         let kept = TileSet::of(&Rect::touched(step, step + SIDE - 0.5)).wrapped(self.wrap());
-        self.window += step.as_i64vec2();
+        self.place(self.anchor, self.window + step.as_i64vec2());
         kept
     }
 
     pub fn shift_origin(&mut self, new_origin: DVec3) {
-        self.anchor -= new_origin;
+        self.place(self.anchor - new_origin, self.window);
     }
 
     /// The window's tiles within `margin` tiles of a volume's shadow.
@@ -79,7 +94,7 @@ impl Grid {
     pub fn sides(&self, inset: DVec2) -> [Plane; 4] {
         let window = Aabb { min: inset.extend(0.0), max: (SIDE - inset).extend(1.0) };
         let [left, right, top, bottom, ..] = Plane::around(&window);
-        [left, right, top, bottom].map(|plane| plane.before(&self.window_from_world()))
+        [left, right, top, bottom].map(|plane| plane.before(self.window_from_world()))
     }
 
     /// The up to four parts into which wrapping cuts the window: the tiles that store each, and the transform
@@ -96,11 +111,15 @@ impl Grid {
 
 /// The tiles that a caster's box may draw to, given a transform to tiles and depth.
 pub(super) fn footprint(bounds: &Aabb, tiles_from_bounds: &DAffine3) -> Rect {
+    placed_footprint(&bounds.transformed(tiles_from_bounds)).unwrap_or_default()
+}
+
+/// The same for a box in tiles and depth, if there are any.
+#[inline]
+pub(super) fn placed_footprint(placed: &Aabb) -> Option<Rect> {
     /// Covers single-precision rounding and the rasteriser's snapping.
     const SLOP: f64 = 0.01;
-    let placed = bounds.transformed(tiles_from_bounds);
-    if placed.min.z > 1.0 {
-        return Rect::default();
-    }
-    Rect::touched(placed.min.truncate() - SLOP, placed.max.truncate() + SLOP)
+    let (min, max) = (placed.min.truncate() - SLOP, placed.max.truncate() + SLOP);
+    let inset = max.min(SIDE - min).min_element();
+    (inset >= 0.0 && placed.min.z <= 1.0).then(|| Rect::touched(min, max))
 }
