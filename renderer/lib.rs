@@ -25,8 +25,6 @@ pub mod host;
 #[cfg(feature = "import")]
 pub mod import;
 mod interop;
-#[cfg(test)]
-mod layout_tests;
 mod passes;
 mod renderer;
 mod resident;

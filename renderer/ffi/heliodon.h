@@ -403,7 +403,7 @@ typedef struct {
     void *user;
 } HeliodonLog;
 
-// A tile's place in a layer and in the pool.
+// A rectangle of tiles' place in a layer and in the pool.
 typedef struct {
     // Its texels in the layer.
     HeliodonRect layer;

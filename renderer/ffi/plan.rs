@@ -165,7 +165,7 @@ pub unsafe extern "C" fn heliodon_region_touches(
     catch_unwind(touches).unwrap_or(true)
 }
 
-/// A tile's place in a layer and in the pool.
+/// A rectangle of tiles' place in a layer and in the pool.
 #[repr(C)]
 pub struct HeliodonTileCopy {
     /// Its texels in the layer.

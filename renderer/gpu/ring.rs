@@ -7,7 +7,8 @@ use super::{Buffer, BufferSlice, Gpu};
 use crate::error::Result;
 
 const SMALLEST_CHUNK: u64 = 4 << 20;
-/// A chunk that goes unused this many times, such as one that staged a level's load, is freed.
+/// The first chunk is freed once it has gone unused this many times. The others go as soon as a burst, such as a
+/// level's load, is over: unmapping them takes milliseconds, which would be a hitch later on.
 const IDLE_LIMIT: u32 = 64;
 
 struct Chunk {
@@ -39,9 +40,10 @@ impl UploadRing {
 
     /// Call once the GPU has finished the frame that last used it.
     pub fn reset(&mut self) {
+        let mut limit = IDLE_LIMIT;
         self.chunks.retain_mut(|chunk| {
             chunk.idle = if std::mem::take(&mut chunk.used) == 0 { chunk.idle + 1 } else { 0 };
-            chunk.idle < IDLE_LIMIT
+            chunk.idle < std::mem::replace(&mut limit, 1)
         });
     }
 

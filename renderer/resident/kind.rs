@@ -47,6 +47,7 @@ impl Kind {
         }
         flags.set(Flags::DETAILED, detailed);
         flags.set(Flags::POINTS, data.topology == Topology::Points);
+        flags.set(Flags::FACELESS, !triangles);
         flags.set(Flags::SPRITE, instance.sprite);
         if !triangles && data.normals.is_empty() {
             flags |= Flags::UNLIT;

@@ -8,7 +8,7 @@ use super::cluster::{self, Clusters};
 /// The most levels that a mesh has, counting the exact one.
 pub(crate) const MAX_LEVELS: usize = 8;
 /// Errors as shares of the mesh's extent. The first level does little but merge coplanar triangles,
-const COPLANAR: f32 = 2e-5;
+const COPLANAR: f32 = 2e-4;
 /// and past this one a mesh is only a few pixels or texels wide.
 const COARSEST: f32 = 0.05;
 /// Meshes this small cost more to draw than their triangles do.

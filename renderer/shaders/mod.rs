@@ -12,3 +12,6 @@ pub(crate) mod compiled {
     use crate::gpu::Shader;
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
+
+#[cfg(test)]
+mod layout_tests;

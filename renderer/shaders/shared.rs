@@ -87,6 +87,8 @@ bitflags! {
         /// The first of a transmissive surface's two draws.
         const FILTERS_BEHIND = 1 << 16;
         const SECOND_TINT_LAYER = 1 << 17;
+        /// Points or lines.
+        const FACELESS = 1 << 18;
     }
 
     /// Of a row of the instance table. In GLSL each is a mask, after `INSTANCE_`.

@@ -35,6 +35,8 @@ Surface readSurface(out float alpha) {
     vec3 dx = dFdx(s.position) * scale, dy = dFdy(s.position) * scale;
     vec3 toEye = view.eye.xyz - s.position * view.eye.w, face = cross(dx, dy);
     s.faceNormal = normalize(dot(face, face) > TINY ? faceforward(face, -toEye, face) : toEye);
+    // Derivatives across a line are noise.
+    if (FACELESS) s.faceNormal = normalize(dot(vertexNormal, vertexNormal) > TINY ? vertexNormal : toEye);
     // A sprite stands for something round, whose shadow is cast by a copy turned to the sun.
     if (SPRITE) s.faceNormal = view.toSun;
     vec3 normal = (gl_FrontFacing ? vertexNormal : -vertexNormal) + s.faceNormal * max(SHORT_NORMAL - length(vertexNormal), 0.0);

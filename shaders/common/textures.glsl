@@ -32,9 +32,8 @@ vec4 pointColor() {
     return BASE_COLOR_MAP ? untexturedColor() * textureLod(baseColorMap, uvOf(BASE_COLOR), 0.0) : untexturedColor();
 }
 
-// An alpha that equals the cutoff is kept, though its factor was rounded to 16 bits.
 bool isCutOut(vec4 color) {
-    return MASKED && color.a + 0.5 / 65535.0 < material.cutoff;
+    return MASKED && color.a < material.cutoff;
 }
 
 float transmission() {

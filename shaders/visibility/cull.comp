@@ -93,6 +93,8 @@ void writeRecord(uint at, uint row, Placed it, uint level) {
     records[at].rows = transpose(it.transform);
     uint material = instances[row].material;
     vec4 color = materials[material].baseColor;
+    // An alpha that equals its cutoff must not round below it.
+    color.a = ceil(color.a * 65535.0) / 65535.0;
     vec2 finish = vec2(materials[material].metallic, materials[material].roughness);
     records[at].factors = uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), packUnorm2x16(finish), material);
     if (sweeping(SWEEP_TILED)) return;

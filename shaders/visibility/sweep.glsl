@@ -60,8 +60,7 @@ bool touchesTiles(mat4 box) {
     if (any(lessThan(high, vec2(0.0))) || any(greaterThanEqual(low, vec2(TILES)))) return false;
     uvec2 first = uvec2(max(low, 0.0)), last = uvec2(min(high, float(TILES - 1)));
     uint columns = (~0u << first.x) & (~0u >> (TILES - 1 - last.x)), found = 0, row = first.y;
-    do found = sweep.tiles[row % TILES] & columns;
-    while (++row <= last.y && found == 0);
+    for (; row <= last.y; row++) found |= sweep.tiles[row] & columns;
     return found != 0;
 }
 

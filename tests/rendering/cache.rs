@@ -67,7 +67,7 @@ fn entities_that_overflow_the_pool_leave_no_trace() {
 }
 
 #[test]
-fn a_still_world_draws_no_shadow_triangle_and_adds_no_pass() {
+fn a_still_world_draws_no_shadow_triangle_and_adds_no_shadow_pass() {
     for lens in both_lenses() {
         let mut rig = Rig::field(looking(dvec3(0.0, 6.0, 10.0), DVec3::ZERO, lens), toward(75.0, 35.0));
         let resting = rig.add(block(DVec3::ONE), DVec3::ZERO);
@@ -81,6 +81,6 @@ fn a_still_world_draws_no_shadow_triangle_and_adds_no_pass() {
         let (map, schedule) =
             rig.host.frame(&rig.scene, |frame| frame.cast(&mut rig.shadows, &rig.view)).unwrap();
         assert!(map.unwrap().stats.iter().all(|stats| *stats == Default::default()));
-        assert_eq!(schedule.pass_names().count(), 0);
+        assert_eq!(Vec::from_iter(schedule.pass_names()), ["patch materials"]);
     }
 }

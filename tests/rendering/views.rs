@@ -120,3 +120,30 @@ fn shadows_from_an_earlier_frame_are_an_error() {
     });
     assert!(drawn.unwrap_err().to_string().contains("a handle from another frame"));
 }
+
+#[test]
+fn a_view_that_sees_past_its_shadows_must_say_that_it_is_secondary() {
+    for lens in both_lenses() {
+        let mut rig = Rig::field(looking(dvec3(0.0, 6.0, 10.0), DVec3::ZERO, lens), toward(75.0, 35.0));
+        rig.add_posts(DVec3::ZERO, 6.0);
+        let image = rig.host.target(rig.size, Display::Lit).unwrap();
+        let mut draw = |view: View| {
+            let drawn = rig.host.frame(&rig.scene, |frame| {
+                let (map, target) =
+                    (frame.cast(&mut rig.shadows, &rig.view)?, frame.graph.persistent(&image));
+                frame.draw(map.as_ref(), &view, target)
+            });
+            drawn.map(drop).map_err(|error| error.to_string())
+        };
+        let main = View::new(
+            looking(dvec3(0.0, 6.0, 10.0), DVec3::ZERO, lens),
+            heliodon::Sun::toward(toward(75.0, 35.0)),
+        );
+        let mut jittered = main.clone();
+        jittered.camera.lens.top_left *= 1.001;
+        assert_eq!(draw(jittered), Ok(()));
+        let behind = View { camera: looking(dvec3(0.0, 6.0, 10.0), DVec3::X * 30.0, lens), ..main };
+        assert!(draw(behind.clone()).unwrap_err().contains("mark it as secondary"));
+        assert_eq!(draw(View { secondary: true, ..behind }), Ok(()));
+    }
+}
