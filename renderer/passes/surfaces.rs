@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// With fewer triangles in view than one for this many pixels, a depth pyramid costs more than it could save.
-const PIXELS_PER_TRIANGLE: u64 = 32;
+const PIXELS_PER_TRIANGLE: u64 = 4;
 
 /// Which of its two passes draws opaque surfaces.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,8 +68,7 @@ impl Surfaces {
     ) -> Result<Self> {
         profiling::scope!("pick surfaces");
         let Picture { group, camera, size, area, clip, .. } = *picture;
-        let viewpoint =
-            Viewpoint::camera(&camera, camera.clip_from_position(clip), size, area, view.detail_tolerance);
+        let viewpoint = Viewpoint::camera(&camera, camera.clip_from_position(clip), size, area, view);
         let mut jobs = Jobs::default();
         let [opaque, layered] = pick(context.scene, context.resident, picture)
             .map(|picks| jobs.sweep(context.scene, context.resident, &viewpoint, &picks));

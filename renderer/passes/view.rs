@@ -36,6 +36,9 @@ pub(crate) struct ViewUniforms {
     pub inverse_size: Vec2,
     pub fog_octaves: f32,
     pub wind_phase: f32,
+    pub pixels_per_unit: f32,
+    pub decal_lift: f32,
+    padding: [f32; 2],
 }
 
 impl ViewUniforms {
@@ -43,7 +46,7 @@ impl ViewUniforms {
         camera: &Camera,
         clip: Option<Plane>,
         size: UVec2,
-        View { sun, up, .. }: &View,
+        view @ View { sun, up, .. }: &View,
         wind_phase: f32,
     ) -> Self {
         let (clip_from_position, daylight) = (camera.clip_from_position(clip), Daylight::new(sun, *up));
@@ -61,6 +64,8 @@ impl ViewUniforms {
             ground: daylight.ground.extend(0.0),
             inverse_size: (DVec2::ONE / size.as_dvec2()).as_vec2(),
             wind_phase,
+            decal_lift: (view.decal_lift() * camera.lens.pixel_size(size.y)) as f32,
+            pixels_per_unit: camera.lens.pixel_size(size.y).recip() as f32,
             ..Zeroable::zeroed()
         }
     }

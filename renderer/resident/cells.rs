@@ -16,9 +16,11 @@ use crate::{
 };
 
 /// A cell holds about this many clusters. More make less work for the CPU, and more for the device in a small region.
-const CELL_CLUSTERS: usize = 256;
+const CELL_CLUSTERS: usize = 128;
 /// It has room for this many instances, however detailed.
-const FEWEST_MEMBERS: usize = 8;
+const FEWEST_MEMBERS: usize = 4;
+/// Instances of one cluster get larger cells, so that those of one mesh meet in batches: alone, each is too small a draw.
+const SIMPLE_MEMBERS: usize = 1024;
 /// The most instances in a batch: one for each bit of a word.
 const BATCH_MEMBERS: usize = u32::BITS as usize;
 /// The sizes in one family differ by up to this many doublings, which keeps a floor apart from what stands on it.
@@ -151,7 +153,10 @@ impl Cells {
                 self.ranges.free(std::mem::take(&mut cell.list));
             }
             cell.members.sort_unstable();
-            let capacity = (CELL_CLUSTERS >> cell.start.family.cluster_class).max(FEWEST_MEMBERS);
+            let capacity = match cell.start.family.cluster_class {
+                0 => SIMPLE_MEMBERS,
+                class => (CELL_CLUSTERS >> class).max(FEWEST_MEMBERS),
+            };
             if (1..=capacity).contains(&cell.members.len()) {
                 self.describe(id, scene, meshes);
             } else if let Some(cell) = self.cells.remove(id) {

@@ -33,6 +33,8 @@ pub(crate) struct MeshRow {
     /// One for each [`Shape`](super::Shape).
     pub chains: [Chain; 2],
     more_padding: f32,
+    pub sheet_normal: Vec3,
+    last_padding: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -153,7 +155,16 @@ impl Meshes {
             Chain { first_vertex, first_index, first_level, levels: count(shapes[i]) }
         });
         let (center, extent) = center_and_extent(&mesh.bounds());
-        self.rows.set(row_of(id), MeshRow { center, extent, chains, ..Zeroable::zeroed() });
+        self.rows.set(
+            row_of(id),
+            MeshRow {
+                center,
+                extent,
+                chains,
+                sheet_normal: mesh.levels().sheet_normal,
+                ..Zeroable::zeroed()
+            },
+        );
         self.entries
             .insert(id, Entry { revision, space, profiles: shapes.map(Profile::of), levels, clusters });
         Ok(packing.len)

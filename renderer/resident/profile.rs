@@ -27,6 +27,8 @@ pub(crate) struct Profile {
     pub steps: [Step; MAX_LEVELS],
     /// The most that any member has.
     pub levels: usize,
+    /// How much of a sheet the flattest member is, from 0 to 1.
+    pub flatness: f32,
 }
 
 impl Profile {
@@ -36,12 +38,17 @@ impl Profile {
             let (clusters, indices) = (level.clusters.all().len(), level.clusters.indices().len());
             Step { error: level.error as f32, clusters: clusters as u32, triangles: indices as u64 / 3 }
         };
-        Self { steps: std::array::from_fn(step), levels: levels.all.len() }
+        Self {
+            steps: std::array::from_fn(step),
+            levels: levels.all.len(),
+            flatness: levels.sheet_normal.length(),
+        }
     }
 
     /// Takes in an instance whose transform lengthens its mesh by `stretch`.
     pub(super) fn add(&mut self, mesh: &Self, stretch: f64) {
         self.levels = self.levels.max(mesh.levels);
+        self.flatness = self.flatness.max(mesh.flatness);
         for (step, other) in self.steps.iter_mut().zip(&mesh.steps) {
             step.error = step.error.max(other.error * stretch as f32);
             step.clusters = step.clusters.max(other.clusters);

@@ -1,6 +1,6 @@
 //! Levels of detail: ever coarser triangles over the same vertices.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::cluster::{self, Clusters};
@@ -40,11 +40,14 @@ pub(crate) struct Levels {
     pub all: Vec<Level>,
     /// The indices of the levels after the first, which follow the exact ones on the device.
     pub coarser: Vec<u32>,
+    /// The mean of the triangles' normals, by area: a unit vector for a flat sheet, and zero for a closed shape. Zero
+    /// too if it is too small to simplify.
+    pub sheet_normal: Vec3,
 }
 
 impl Levels {
     pub(super) fn exact(clusters: Clusters) -> Self {
-        Self { all: vec![Level { error: 0.0, clusters }], coarser: Vec::new() }
+        Self { all: vec![Level { error: 0.0, clusters }], coarser: Vec::new(), sheet_normal: Vec3::ZERO }
     }
 
     /// Whether so many indices could have a coarser level.
@@ -63,6 +66,7 @@ impl Levels {
         if !Self::can_simplify(indices.len()) {
             return self;
         }
+        self.sheet_normal = mean_normal(positions, indices);
         let vertices = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0)
             .expect("positions are whole vertices");
         let (extent, locks) = (meshopt::simplify_scale(&vertices), vec![false; positions.len()]);
@@ -105,6 +109,16 @@ impl Levels {
         }
         self
     }
+}
+
+fn mean_normal(positions: &[Vec3], indices: &[u32]) -> Vec3 {
+    let normals = indices.as_chunks::<3>().0.iter().map(|triangle| {
+        let [a, b, c] = triangle.map(|index| positions[index as usize].as_dvec3());
+        (b - a).cross(c - a)
+    });
+    let (sum, area) =
+        normals.fold((DVec3::ZERO, f64::MIN_POSITIVE), |(sum, area), it| (sum + it, area + it.length()));
+    (sum / area).as_vec3()
 }
 
 /// The triangles that the simplifier can take, and those round hubs.

@@ -17,6 +17,9 @@ const COLOR_WEIGHT: f32 = 1.0;
 /// and a texture that spans the mesh may slide as far as the surface strays, where this many triangles span it.
 const UV_WEIGHT: f32 = 16.0;
 
+/// Attributes this close are equal but for rounding, as along a sphere's seam.
+const SAME_VALUE: f32 = 1e-6;
+
 /// `clusters` are those of the data's own triangles.
 pub(super) fn levels(data: &MeshData, clusters: Clusters) -> Levels {
     let (bounds, exact) = (clusters.bounds(), Levels::exact(clusters));
@@ -44,11 +47,11 @@ pub(super) fn levels(data: &MeshData, clusters: Clusters) -> Levels {
 fn shared_indices(data: &MeshData, attributes: &Attributes) -> Vec<u32> {
     let width = attributes.weights.len();
     let values = |vertex: u32| &attributes.values[vertex as usize * width..][..width];
+    let alike = |a, b| values(a).iter().zip(values(b)).all(|(a, b)| (a - b).abs() <= SAME_VALUE);
     let positions =
         meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&data.positions), size_of::<Vec3>(), 0)
             .expect("positions are whole vertices");
-    let (count, remap) =
-        meshopt::generate_vertex_remap_custom(&positions, Some(&data.indices), |a, b| values(a) == values(b));
+    let (count, remap) = meshopt::generate_vertex_remap_custom(&positions, Some(&data.indices), alike);
     let mut first = vec![None; count];
     data.indices.iter().map(|&index| *first[remap[index as usize] as usize].get_or_insert(index)).collect()
 }

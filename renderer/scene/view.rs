@@ -10,7 +10,10 @@ use crate::{
 };
 
 /// Silhouettes that stray by less than this many pixels change few of them, and shadows need little more bias.
-const DETAIL_TOLERANCE: f64 = 0.25;
+const DETAIL_TOLERANCE: f64 = 1.0 / 3.0;
+
+/// This many pixels' widths cover the rasteriser's rounding of two surfaces that coincide.
+const ROUNDING_LIFT: f64 = 0.1;
 
 /// Even haze that fills a box, and shows shafts where shadows cross it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +75,12 @@ impl View {
             has_secondary_views: false,
             also_needed: Vec::new(),
         }
+    }
+
+    /// In pixels' widths: how much nearer the eye a blended surface is drawn, so that a decal wins over the surface that
+    /// it lies in, whichever levels of detail the two have.
+    pub(crate) fn decal_lift(&self) -> f64 {
+        ROUNDING_LIFT + 2.0 * self.detail_tolerance.min(1.0)
     }
 
     /// Checks the view, and moves it by `offset`.

@@ -89,7 +89,7 @@ macro_rules! assert_layout {
 fn host_and_shader_structs_agree() {
     assert_layout!(block(shaders::LIGHTING_FRAG, 0, 0), ViewUniforms:
         clip_from_position position_from_pixel eye forward fog_near to_sun fog_scale sunlight fog_density up pixel_size
-        zenith horizon ground fog_min fog_max inverse_size fog_octaves wind_phase);
+        zenith horizon ground fog_min fog_max inverse_size fog_octaves wind_phase pixels_per_unit decal_lift);
     assert_layout!(block(shaders::MASK_FRAG, 0, 0), MaskUniforms: position_from_pixel to_sun empty_depth depth_step has_normals);
     assert_layout!(block(shaders::DEPTH_EXPORT_FRAG, 0, 0), ExportUniforms: host_from_pixel empty_depth);
 
@@ -113,17 +113,17 @@ macro_rules! assert_rows {
 #[test]
 fn host_and_shader_rows_agree() {
     assert_rows!(0, Sweep:
-        clip_from_position pixel_from_position facing origin_high tolerance origin_low tolerance_rate eye window nearer
+        clip_from_position pixel_from_position facing origin_high tolerance origin_low tolerance_rate eye to_sun window nearer
         last_pixel flags counter jobs draws first_group padding tiles);
     assert_rows!(1, Job: first_draw first_record first members slots first_level flags);
     assert_rows!(2, InstanceRow: rows low sway mesh material flags stretch);
     assert_rows!(3, MaterialRow:
         base_color emissive cutoff sway transmission metallic roughness normal_scale occlusion_strength uv_rows mirror);
-    assert_rows!(4, MeshRow: center extent chains);
+    assert_rows!(4, MeshRow: center extent chains sheet_normal);
     assert_rows!(5, LevelRow: error first_index end_index first_cluster clusters);
     assert_rows!(6, ClusterRow: center first_index extent end_index normals);
     assert_rows!(8, Draw: index_count instance_count first_index first_vertex first_record hidden);
-    assert_rows!(9, Record: rows slack normal_scale factors);
+    assert_rows!(9, Record: rows factors);
     let chain = block(shaders::CULL_COMP, 0, 4).element_of_member(0).element_of_member(2);
     assert_layout!(chain, Chain: first_vertex first_index first_level levels);
 }

@@ -19,9 +19,11 @@ numbers! {
     /// A batch's word holds its first member above this many bits, and its count in them.
     BATCH_COUNT_BITS = 8;
     /// Pixels along the side of a texel of the depth pyramid's first level.
-    PYRAMID_TEXEL = 8;
+    PYRAMID_TEXEL = 4;
     /// The pyramid's levels, the last of which has one texel for each workgroup.
     PYRAMID_LEVELS = WORKGROUP_SIDE.ilog2() + 1;
+    /// A sheet that the sun grazes may stray up to this many times less than other surfaces.
+    MOST_GRAZING = 8;
     /// Tiles along a shadow layer's side, whatever its resolution: a row of them fits a word.
     TILES = u32::BITS;
 }

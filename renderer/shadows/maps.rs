@@ -138,11 +138,9 @@ fn draw_casters<'a>(
         CasterKind::Translucent => ("translucent", scissors.collect()),
     };
     // Hardware clears as it loads almost for nothing.
-    let load = if clear.iter().map(Rect::area).sum::<u64>() == area.area() {
-        Load::Clear(EMPTY)
-    } else {
-        Load::Keep
-    };
+    let all_new = clear.iter().map(Rect::area).sum::<u64>() == area.area()
+        || (kind == CasterKind::Static && cascade.rebuilt);
+    let load = if all_new { Load::Clear(EMPTY) } else { Load::Keep };
     clear.retain(|_| load == Load::Keep);
     let mut add = |label, layer, tint: Option<TintInputs>| {
         let pass = graph.pass(GROUP, format!("cascade {index} / {label}")).area(area);

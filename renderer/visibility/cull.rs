@@ -41,9 +41,6 @@ pub(crate) struct Draw {
 #[repr(C)]
 pub(crate) struct Record {
     pub rows: [Vec4; 3],
-    pub slack: f32,
-    pub normal_scale: f32,
-    padding: [u32; 2],
     pub factors: [u32; 4],
 }
 

@@ -31,7 +31,6 @@ const RECORD_LAYOUT: VertexLayout = VertexLayout {
         (Format::R32G32B32A32_SFLOAT, 16),
         (Format::R32G32B32A32_SFLOAT, 32),
         (Format::R32G32B32A32_UINT, offset_of!(Record, factors) as u32),
-        (Format::R32G32_SFLOAT, offset_of!(Record, slack) as u32),
     ],
 };
 

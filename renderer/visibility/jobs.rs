@@ -19,7 +19,7 @@ use crate::{
 
 /// An instance is culled in parts only if it is this many pixels or texels across. A smaller one's parts are nearly
 /// always all in or all out.
-const SMALLEST_PARTED: f64 = 24.0;
+const SMALLEST_PARTED: f64 = 64.0;
 /// Each cluster is a part of its own, up to this many. Beyond that a draw's cost outweighs tighter culling,
 const MOST_SINGLE_PARTS: u32 = 32;
 /// so parts grow, up to this many clusters each.
@@ -126,8 +126,8 @@ impl Jobs {
 
     /// Returns the most triangles that the job can draw.
     fn push(&mut self, resident: &Resident, viewpoint: &Viewpoint, pick: Pick, state: &DrawState) -> u64 {
-        let ((profile, unit), (width, tolerance)) =
-            (pick.profile(resident, state.shape), viewpoint.finest(pick.bounds()));
+        let (profile, unit) = pick.profile(resident, state.shape);
+        let (width, tolerance) = viewpoint.finest(pick.bounds(), profile.flatness);
         let (finest, levels) = match state.exact {
             true => (0, 1),
             false => {

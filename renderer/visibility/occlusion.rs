@@ -22,7 +22,7 @@ use crate::{
 /// A pyramid that goes unused for this many frames is freed.
 const IDLE_FRAMES: u64 = 8;
 /// A box counts as this many pixels' widths nearer than it is, which covers rounding and the lift of decals.
-const CLEARANCE: f64 = 2.0;
+const CLEARANCE: f64 = 3.0;
 
 /// One view's pyramid, and the camera that it was built for.
 struct Pyramid {

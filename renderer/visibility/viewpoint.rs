@@ -1,13 +1,14 @@
 //! Where culling looks from, and how finely.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, FloatExt, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::counts::Counter;
 use crate::{
     geometry::{Aabb, Camera, Projection, Rect},
     resident::split_position,
-    shaders::{SweepFlags, TILES},
+    scene::View,
+    shaders::{MOST_GRAZING, SweepFlags, TILES},
 };
 
 /// One viewpoint's share of a culling pass. See `shaders/visibility/sweep.glsl` for what its fields mean.
@@ -22,6 +23,7 @@ pub(crate) struct Sweep {
     pub origin_low: Vec3,
     pub tolerance_rate: f32,
     pub eye: Vec4,
+    pub to_sun: Vec4,
     pub window: Vec4,
     pub nearer: Vec2,
     pub last_pixel: Vec2,
@@ -53,7 +55,7 @@ impl Viewpoint {
         clip_from_position: DMat4,
         size: UVec2,
         scissor: Rect,
-        tolerance: f64,
+        view: &View,
     ) -> Self {
         let pixel = camera.lens.pixel_size(size.y);
         let footprint = match camera.lens.projection {
@@ -64,11 +66,12 @@ impl Viewpoint {
             clip_from_position: clip_from_position.as_mat4(),
             facing: columns(&camera.world_from_view.matrix3),
             eye: camera.homogeneous_eye().as_vec4(),
+            to_sun: view.sun.direction.normalize().as_vec3().extend(0.0),
             window: window(scissor, size),
             counter: Counter::Cameras.index(),
             ..Zeroable::zeroed()
         };
-        Self::new(camera.eye(), footprint, tolerance, sweep)
+        Self::new(camera.eye(), footprint, view.detail_tolerance, sweep)
     }
 
     /// Some `tiles` of a layer that a distant light sees. Sprites turn to `axes`, whose third points at the light.
@@ -110,11 +113,13 @@ impl Viewpoint {
         self.sweep.clip_from_position
     }
 
-    /// The narrowest pixel or texel on anything in a box, and how far a level of detail may stray there.
-    pub(super) fn finest(&self, bounds: &Aabb) -> (f64, f64) {
+    /// The narrowest pixel or texel on anything in a box, and the least that a level of detail may stray there, for
+    /// meshes of that `flatness`.
+    pub(super) fn finest(&self, bounds: &Aabb, flatness: f32) -> (f64, f64) {
         let (at_origin, rate) = self.footprint;
         let width = if rate > 0.0 { rate * bounds.distance(self.origin) } else { at_origin };
-        (width, width * self.tolerance)
+        let grazed = if self.sweep.to_sun == Vec4::ZERO { 0.0 } else { f64::from(flatness) };
+        (width, width * self.tolerance * 1.0.lerp(1.0 / f64::from(MOST_GRAZING), grazed))
     }
 }
 

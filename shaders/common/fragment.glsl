@@ -2,13 +2,15 @@
 
 #include "textures.glsl"
 
-layout(location = 0) in vec4 positionAndSlack;
+layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 vertexNormal;
 
 // A vector whose squared length is less has no direction: single precision would make infinity of it.
 const float TINY = 1e-30;
 // An interpolated normal shorter than this says little, and may flip, so the triangle's own takes over.
 const float SHORT_NORMAL = 0.2;
+// A normal map may not tilt a normal into the surface.
+const float LEAST_MAPPED_Z = 0.01;
 
 // Tilts a normal by the normal map, in a tangent frame found from derivatives.
 vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
@@ -21,27 +23,29 @@ vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
     tangent = normalize(tangent);
     vec3 across = cross(normal, tangent);
     across *= sign(dot(across, bitangent));
-    return normalize((tangent * texel.x + across * texel.y) * material.normalScale + normal * max(texel.z, 0.01));
+    return normalize((tangent * texel.x + across * texel.y) * material.normalScale + normal * max(texel.z, LEAST_MAPPED_Z));
 }
 
+// Its normals are left at any length, since the G-buffer keeps only their directions.
 Surface readSurface(out float alpha) {
     Surface s;
-    s.position = positionAndSlack.xyz;
-    s.slack = positionAndSlack.w;
+    s.position = position;
+    s.slack = unpackSlack(factors.x);
     s.unlit = UNLIT;
 
     // Scaled to about unit length, so that the cross product neither underflows nor overflows.
-    float scale = 1.0 / pixelSizeAt(s.position);
+    float scale = gl_FragCoord.w * view.pixelsPerUnit;
     vec3 dx = dFdx(s.position) * scale, dy = dFdy(s.position) * scale;
     vec3 toEye = view.eye.xyz - s.position * view.eye.w, face = cross(dx, dy);
-    s.faceNormal = normalize(dot(face, face) > TINY ? faceforward(face, -toEye, face) : toEye);
     // Derivatives across a line are noise.
-    if (FACELESS) s.faceNormal = normalize(dot(vertexNormal, vertexNormal) > TINY ? vertexNormal : toEye);
+    face = FACELESS ? vertexNormal : faceforward(face, -toEye, face);
     // A sprite stands for something round, whose shadow is cast by a copy turned to the sun.
-    if (SPRITE) s.faceNormal = view.toSun;
-    vec3 normal = (gl_FrontFacing ? vertexNormal : -vertexNormal) + s.faceNormal * max(SHORT_NORMAL - length(vertexNormal), 0.0);
-    s.normal = dot(normal, normal) > TINY && !SPRITE ? normalize(normal) : s.faceNormal;
-    if (NORMAL_MAP) s.normal = applyNormalMap(s.normal, dx, dy);
+    s.faceNormal = SPRITE ? view.toSun : dot(face, face) > TINY ? face : toEye;
+    float shortfall = max(SHORT_NORMAL - axisSum(vertexNormal), 0.0);
+    s.faceNormal /= axisSum(s.faceNormal);
+    vec3 normal = (gl_FrontFacing ? vertexNormal : -vertexNormal) + s.faceNormal * shortfall;
+    s.normal = dot(normal, normal) > TINY && !SPRITE ? normal : s.faceNormal;
+    if (NORMAL_MAP) s.normal = applyNormalMap(normalize(s.normal), dx, dy);
 
     vec4 color = untexturedColor();
     if (BASE_COLOR_MAP) color *= texture(baseColorMap, uvOf(BASE_COLOR));

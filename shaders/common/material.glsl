@@ -1,6 +1,7 @@
 // The material of the instance being drawn. The including shader declares `factors`, from the instance's record.
 
 #include "../resident/tables.glsl"
+#include "packing.glsl"
 
 layout(set = 1, binding = 0) readonly buffer Materials { Material materials[]; };
 
@@ -8,9 +9,9 @@ layout(set = 1, binding = 0) readonly buffer Materials { Material materials[]; }
 
 // What every pixel reads comes with the instance, which spares it the table.
 vec4 baseColorFactor() {
-    return vec4(unpackUnorm2x16(factors.x), unpackUnorm2x16(factors.y));
+    return vec4(unpackAlbedo(factors.x), unpackAlphaAndRoughness(factors.z).x);
 }
 
 vec2 metallicRoughnessFactors() {
-    return unpackUnorm2x16(factors.z);
+    return vec2(unpackMetallic(factors.y), unpackAlphaAndRoughness(factors.z).y);
 }

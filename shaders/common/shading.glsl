@@ -8,16 +8,34 @@ layout(set = 0, binding = 4) uniform sampler2DArray fogVolume;
 
 // Sunlight fades out as a triangle turns this far from the sun, whatever its shading normal says.
 const float TERMINATOR = 0.25;
+// In pixels: twice the step to which the rasteriser snaps vertices, which matters where texels are far finer than pixels.
+const float SNAPPING = 1.0 / 128.0;
+// What glTF's dielectrics reflect head on.
+const float DIELECTRIC_F0 = 0.04;
+// A smoother surface would shrink the sun's highlight to less than the sun's own disc.
+const float LEAST_ALPHA = 0.004;
+// These keep the halfway vector and the specular lobe finite when the eye is opposite the sun, or grazes the surface.
+const float HALFWAY_NUDGE = 1e-6, LEAST_COSINE = 1e-3;
+// The tone curve leaves colours alone up to this peak, and bleaches at this rate what is far over.
+const float KNEE = 0.7, BLEACHING = 0.15;
+// The debug displays' colours: of no cascade, and of a tile that this frame changed.
+const vec3 NEUTRAL = vec3(0.6), CHANGED = vec3(1.0, 0.15, 0.05);
+// Every other tile is this much darker.
+const float CHEQUER = 0.75;
+// Cascades' hues are a golden angle apart, so that neighbours differ most.
+const float HUE_STEP = 2.4, HUE_DEPTH = 0.42;
+const vec3 HUE_PHASES = vec3(0.0, 4.2, 2.1);
+// The darkest and the brightest that a channel of the texel display gets, so that shading still shows.
+const vec2 TEXEL_COLORS = vec2(0.08, 0.88);
 
 HeliodonSample sunAt(Surface s) {
     float facing = dot(s.faceNormal, view.toSun);
     bool turnedAway = facing < -TERMINATOR || max(facing, dot(s.normal, view.toSun)) <= 0.0;
     HeliodonSample sun = HeliodonSample(vec3(1.0), -1, vec2(0.0));
     if (SHADOWED && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
-        // The rasteriser snaps vertices to 1/256 of a pixel, which matters where texels are far finer than pixels.
         float width = pixelSizeAt(s.position);
         HeliodonPixel pixel = heliodonPixel(s.faceNormal, towardEye(s.position), width);
-        sun = heliodonSample(s.position, s.faceNormal, s.slack + width / 128.0, pixel);
+        sun = heliodonSample(s.position, s.faceNormal, s.slack + width * SNAPPING, pixel);
     }
     if (turnedAway) sun.light = vec3(0.0);
     return sun;
@@ -30,11 +48,11 @@ vec3 schlick(vec3 head, vec3 grazing, float cosine) {
 
 // glTF's metallic-roughness model: Lambert and GGX. `opacity` scales the light that the body scatters.
 vec3 reflectedLight(Surface s, vec3 sunVisibility, float opacity) {
-    vec3 toEye = towardEye(s.position), halfway = normalize(toEye + view.toSun + 1e-6 * s.normal);
-    float nl = max(dot(s.normal, view.toSun), 0.0), nv = clamp(dot(s.normal, toEye), 1e-3, 1.0), nh = dot(s.normal, halfway);
-    vec3 diffuse = s.albedo * (1.0 - s.metallic) * opacity, f0 = mix(vec3(0.04), s.albedo, s.metallic);
+    vec3 toEye = towardEye(s.position), halfway = normalize(toEye + view.toSun + HALFWAY_NUDGE * s.normal);
+    float nl = max(dot(s.normal, view.toSun), 0.0), nv = clamp(dot(s.normal, toEye), LEAST_COSINE, 1.0), nh = dot(s.normal, halfway);
+    vec3 diffuse = s.albedo * (1.0 - s.metallic) * opacity, f0 = mix(vec3(DIELECTRIC_F0), s.albedo, s.metallic);
 
-    float a = max(s.roughness * s.roughness, 0.004), spread = nh * nh * (a * a - 1.0) + 1.0;
+    float a = max(s.roughness * s.roughness, LEAST_ALPHA), spread = nh * nh * (a * a - 1.0) + 1.0;
     float lobe = 0.5 * a * a / (spread * spread * mix(2.0 * nl * nv, nl + nv, a));
     vec3 fresnel = schlick(f0, vec3(1.0), clamp(dot(toEye, halfway), 0.0, 1.0));
     nl *= clamp(1.0 + dot(s.faceNormal, view.toSun) / TERMINATOR, 0.0, 1.0);
@@ -58,12 +76,17 @@ vec4 fogBefore(float depth) {
     return mix(layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : fogLayer(floor(layer)), fogLayer(floor(layer) + 1.0), fract(layer));
 }
 
-// Leaves colours alone up to a knee, then rolls their peak off toward 1 and bleaches what is far over.
+// Rolls a colour's peak off toward 1.
 vec3 toneMap(vec3 color) {
-    const float KNEE = 0.7, ROOM = 1.0 - KNEE;
+    const float ROOM = 1.0 - KNEE;
     float peak = max(max(color.r, color.g), max(color.b, KNEE));
     float mapped = 1.0 - ROOM * ROOM / (peak - KNEE + ROOM);
-    return mix(vec3(mapped), color * (mapped / peak), 1.0 / (1.0 + 0.15 * (peak - mapped)));
+    return mix(vec3(mapped), color * (mapped / peak), 1.0 / (1.0 + BLEACHING * (peak - mapped)));
+}
+
+// As IEC 61966-2-1 defines it.
+vec3 encodeSrgb(vec3 color) {
+    return mix(12.92 * color, 1.055 * pow(max(color, 0.0), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
 }
 
 vec3 toTarget(vec3 color, float viewDepth) {
@@ -72,22 +95,22 @@ vec3 toTarget(vec3 color, float viewDepth) {
         color = color * fog.a + fog.rgb;
     }
     if (TONE_MAP) color = toneMap(color);
-    if (ENCODE_SRGB) color = mix(12.92 * color, 1.055 * pow(max(color, 0.0), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
+    if (ENCODE_SRGB) color = encodeSrgb(color);
     return color;
 }
 
 vec3 debugColor(Surface s, HeliodonSample sun) {
-    if (sun.cascade < 0) return vec3(0.6);
-    if (DISPLAY == DISPLAY_CASCADES) return 0.5 + 0.42 * cos(2.4 * float(sun.cascade) + vec3(0.0, 4.2, 2.1));
+    if (sun.cascade < 0) return NEUTRAL;
+    if (DISPLAY == DISPLAY_CASCADES) return 0.5 + HUE_DEPTH * cos(HUE_STEP * float(sun.cascade) + HUE_PHASES);
     if (DISPLAY == DISPLAY_TILES) {
         uvec2 tile = heliodonTile(sun.texel);
         bool changed = heliodonTileState(sun.cascade, tile).y;
-        return (changed ? vec3(1.0, 0.15, 0.05) : vec3(0.6)) * (((tile.x ^ tile.y) & 1) == 1 ? 1.0 : 0.75);
+        return (changed ? CHANGED : NEUTRAL) * (((tile.x ^ tile.y) & 1) == 1 ? 1.0 : CHEQUER);
     }
     // Green is a texel to a pixel; red is texels four times as wide, and blue a quarter as wide.
     vec2 texelSize = heliodon.cascades[sun.cascade].texelSize;
     float coarseness = clamp(0.5 * log2(sqrt(texelSize.x * texelSize.y) / pixelSizeAt(s.position)), -1.0, 1.0);
-    return 0.08 + 0.8 * max(vec3(coarseness, 1.0 - abs(coarseness), -coarseness), 0.0);
+    return mix(TEXEL_COLORS.xxx, TEXEL_COLORS.yyy, max(vec3(coarseness, 1.0 - abs(coarseness), -coarseness), 0.0));
 }
 
 vec3 shade(Surface s, HeliodonSample sun, float opacity) {

@@ -20,6 +20,8 @@ layout(set = 0, binding = 0, std140) uniform View {
     vec2 inverseSize;
     float fogOctaves;
     float windPhase;
+    float pixelsPerUnit;    // the inverse of pixelSize
+    float decalLift;        // how much nearer blended surfaces are drawn; at depth 1, under perspective
 } view;
 
 vec3 positionAt(vec2 pixel, float depth) {

@@ -98,6 +98,14 @@ const float HELIODON_CONE_ROOM = 1.1;
 const vec2 HELIODON_PANE_GAP = vec2(0.5, 2.5);
 // That unit is at least this many steps of the tint map's depths.
 const float HELIODON_PANE_STEPS = 8.0;
+// The soft filter counts a caster that lies within this many of its penumbra's radii,
+const float HELIODON_SEARCH_ROOM = 6.0;
+// takes between these many taps,
+const vec2 HELIODON_SOFT_TAPS = vec2(8.0, 64.0);
+// and falls back on the receiver's own texels, with this weight, if none of them has a say.
+const float HELIODON_FALLBACK_WEIGHT = 1e-3;
+// The rounding of a position that a shader has worked out, as a share of its length.
+const float HELIODON_ROUNDING = 4e-7;
 
 // The depths that casters must beat at the centres of texels `dx` and `dy` away: the receiver's plane, or a cone
 // round it where that is nearer the sun, since beside a crease the surface leaves the plane.
@@ -185,7 +193,7 @@ float heliodonSoft(HeliodonReceiver r) {
         vec2 corner = round(r.texel + min(reach, c.penumbra) * direction / c.texelSize);
         vec4 casters = heliodonCasters(r, corner), radii = (depth - casters) * spread;
         // A caster counts if its penumbra comes anywhere near.
-        vec4 counts = (1.0 - heliodonLit(r, corner, casters)) * step(reach - texel, 6.0 * radii);
+        vec4 counts = (1.0 - heliodonLit(r, corner, casters)) * step(reach - texel, HELIODON_SEARCH_ROOM * radii);
         found += vec2(dot(counts, radii), dot(counts, vec4(1.0)));
         direction = GOLDEN_TURN * direction;
         reach = min(reach * growth, c.penumbra);
@@ -194,8 +202,8 @@ float heliodonSoft(HeliodonReceiver r) {
     if (radius < 0.25 * min(c.texelSize.x, c.texelSize.y)) return heliodonBilinear(r, vec2(0.0));
 
     // Each tap spans a texel, so a narrow penumbra needs few.
-    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), 8.0, 64.0), i = 0.5;
-    vec2 sum = 1e-3 * vec2(heliodonBilinear(r, vec2(0.0)), 1.0);
+    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), HELIODON_SOFT_TAPS.x, HELIODON_SOFT_TAPS.y), i = 0.5;
+    vec2 sum = HELIODON_FALLBACK_WEIGHT * vec2(heliodonBilinear(r, vec2(0.0)), 1.0);
     do {
         reach = radius * sqrt(i / taps);
         r.depth = depth - HELIODON_KERNEL_LIFT * reach * r.liftDepth;
@@ -337,7 +345,7 @@ HeliodonPixel heliodonPixel(vec3 normal, vec3 toEye, float width) {
 
 // The share of the sun's light that reaches a surface. See heliodonSample.
 vec3 heliodonSunlight(vec3 position, vec3 normal) {
-    return heliodonSample(position, normal, 4e-7 * length(position)).light;
+    return heliodonSample(position, normal, HELIODON_ROUNDING * length(position)).light;
 }
 
 // The same for a point in the air.

@@ -18,6 +18,10 @@ layout(location = 0) out vec4 light;
 
 // In pixels' widths: how far depths may stray from a plane, and the bias where they stray further.
 const float MOST_BEND = 0.1, CLEARANCE = 1.0;
+// The rounding of a floating-point depth, as a share of it.
+const float DEPTH_ROUNDING = 2.4e-7;
+// In pixels' widths: gives the way to the eye a direction, even on the near plane.
+const float NUDGE = 1e-6;
 
 float depthAt(ivec2 offset) {
     return texelFetch(depthBuffer, clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), textureSize(depthBuffer, 0) - 1), 0).r;
@@ -45,10 +49,10 @@ void main() {
     if (depth == mask.emptyDepth) return;
 
     // One step of the depth buffer's rounding, toward the eye.
-    float rounding = max(mask.depthStep, 2.4e-7 * depth), nearer = mask.emptyDepth == 0.0 ? 1.0 : -1.0;
+    float rounding = max(mask.depthStep, DEPTH_ROUNDING * depth), nearer = mask.emptyDepth == 0.0 ? 1.0 : -1.0;
     vec3 position = positionAt(vec2(0.0), depth), normal;
     vec3 roundingError = positionAt(vec2(0.0), depth + nearer * rounding) - position;
-    float slack = 4e-7 * length(position), pixel = distance(positionAt(vec2(1.0, 0.0), depth), position);
+    float slack = HELIODON_ROUNDING * length(position), pixel = distance(positionAt(vec2(1.0, 0.0), depth), position);
 
     if (mask.hasNormals != 0) {
         normal = texelFetch(normalBuffer, ivec2(gl_FragCoord.xy), 0).xyz;
@@ -63,7 +67,7 @@ void main() {
         }
     }
     normal = dot(normal, normal) > 0.0 ? normalize(normal) : mask.toSun;
-    vec3 toEye = normalize(positionAt(vec2(0.0), mix(depth, 1.0 - mask.emptyDepth, 0.5)) - position + 1e-6 * pixel * normal);
+    vec3 toEye = normalize(positionAt(vec2(0.0), mix(depth, 1.0 - mask.emptyDepth, 0.5)) - position + NUDGE * pixel * normal);
     slack += abs(dot(roundingError, normal));
     light.rgb = heliodonSample(position, normal, slack, heliodonPixel(normal, toEye, pixel)).light;
 }

@@ -11,10 +11,16 @@
 layout(local_size_x = WORKGROUP_SIDE, local_size_y = WORKGROUP_SIDE) in;
 layout(set = 0, binding = 4, rgba16f) uniform writeonly image2DArray volume;
 
-// Part even and part forward (Henyey and Greenstein), relative to a white matt surface.
+// Fog scatters these amounts of sunlight evenly and forward, against a white matt surface, and this much of the sky's.
+const float EVEN = 0.25, FORWARD = 0.3, SKY_SHARE = 0.25;
+// The mean cosine of the forward part: enough for shafts to stand out toward the sun.
+const float G = 0.45;
+// Stands in for a ray's zero component, which would make 0 times infinity of a wall that it starts on.
+const float NEARLY_ZERO = 1e-20;
+
+// Part even and part forward (Henyey and Greenstein).
 float phase(float cosine) {
-    const float G = 0.45;
-    return 0.25 + 0.3 * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
+    return EVEN + FORWARD * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
 }
 
 void main() {
@@ -26,14 +32,14 @@ void main() {
     vec3 onNearPlane = positionAt((vec2(cell) + 0.5) / (vec2(size.xy) * view.inverseSize), 1.0);
     vec3 direction = -towardEye(onNearPlane), ray = direction / dot(direction, view.forward);
     vec3 start = onNearPlane - ray * dot(onNearPlane, view.forward);
-    vec3 perUnit = 1.0 / mix(ray, vec3(1e-20), equal(ray, vec3(0.0)));
+    vec3 perUnit = 1.0 / mix(ray, vec3(NEARLY_ZERO), equal(ray, vec3(0.0)));
     vec3 toMin = (view.fogMin.xyz - start) * perUnit, toMax = (view.fogMax.xyz - start) * perUnit;
     vec3 enters = min(toMin, toMax), leaves = max(toMin, toMax);
     float first = max(max(enters.x, enters.y), enters.z), last = min(min(leaves.x, leaves.y), leaves.z);
 
     // Neighbouring rays sample each layer at different depths, which filtering then averages.
     float jitter = (float(cell.x & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
-    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = 0.25 * skyAmbient(view.up);
+    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = SKY_SHARE * skyAmbient(view.up);
     vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
     for (int layer = 0; layer < size.z; layer++) {
         float from = max(fogDepth(float(layer) / float(size.z)), first);

@@ -14,6 +14,8 @@ layout(location = 0) out vec4 color;
 void main() {
     float alpha;
     Surface s = readSurface(alpha);
+    s.normal = normalize(s.normal);
+    s.faceNormal = normalize(s.faceNormal);
     if (FILTERS_BEHIND) {
         color = vec4(transmittance(vec4(s.albedo, alpha)), 1.0);
         return;

@@ -11,4 +11,5 @@ layout(location = 0) out uvec4 words;
 void main() {
     float alpha;
     words = packSurface(readSurface(alpha));
+    if (!DETAILED) words.xw = uvec2(factors.x, factors.y | (UNLIT ? UNLIT_BIT : 0));
 }

@@ -11,15 +11,17 @@ layout(set = 0, binding = 6) uniform sampler2D depthBuffer;
 
 layout(location = 0) out vec4 color;
 
+const int CONTACT_STEPS = 12;
+// In pixels' widths: the length of a step, and how thick whatever is on screen is taken to be.
+const float CONTACT_STRIDE = 1.25, CONTACT_THICKNESS = 4.0;
+
 // Marches a few pixels toward the sun, and returns 0 if the ray passes just behind something on screen.
 float contactShadow(Surface s) {
-    const int STEPS = 12;
-    const float STRIDE = 1.25, THICKNESS = 4.0;
     float pixel = pixelSizeAt(s.position), lit = 1.0;
-    vec3 stride = view.toSun * (pixel * STRIDE);
+    vec3 stride = view.toSun * (pixel * CONTACT_STRIDE);
     vec4 clip = view.clipFromPosition * vec4(s.position, 1.0), clipStride = view.clipFromPosition * vec4(stride, 0.0);
     vec2 halfSize = 0.5 / view.inverseSize;
-    for (int i = 1; i <= STEPS; i++) {
+    for (int i = 1; i <= CONTACT_STEPS; i++) {
         clip += clipStride;
         vec3 ndc = clip.xyz / clip.w;
         vec2 cell = floor(clamp((ndc.xy + 1.0) * halfSize, vec2(0.0), 2.0 * halfSize - 0.5));
@@ -28,7 +30,7 @@ float contactShadow(Surface s) {
             vec3 seen = positionAt(cell + 0.5, depth);
             float behind = dot(s.position + stride * float(i) - seen, view.forward);
             bool abovePlane = dot(seen - s.position, s.faceNormal) > 0.5 * pixel + s.slack;
-            if (abovePlane && behind > 0.5 * pixel && behind < THICKNESS * pixel) lit = 0.0;
+            if (abovePlane && behind > 0.5 * pixel && behind < CONTACT_THICKNESS * pixel) lit = 0.0;
         }
     }
     return lit;

@@ -36,6 +36,7 @@ struct Mesh {
     vec3 center;
     vec3 extent;     // half its box's size
     Chain chains[2]; // its surface, and its welded positions
+    vec3 sheetNormal; // the mean of its normals: unit for a flat sheet, zero for a closed shape
 };
 
 // Indices count from their chain's first.

@@ -17,12 +17,17 @@ const float ROUNDING = 1.5 / 65535.0;
 // would never be far enough behind it to take the others' colours.
 const float DECAL = 32.0 / 65535.0;
 
+// From this alpha up, a blended pane's gaps take all of its hue,
+const float FULL_TINT_ALPHA = 0.5;
+// and one darker than this has none.
+const float BLACK = 1e-4;
+
 void main() {
     vec4 color = pointColor();
     if (isCutOut(color) || (BLENDED && color.a == 0.0)) discard;
     // Blending is how most coloured glass is authored, so its gaps take the colour too.
-    float gapTint = BLENDED ? min(2.0 * color.a, 1.0) * (1.0 - transmission()) : 0.0;
-    vec3 hue = color.rgb / max(max(color.r, color.g), max(color.b, 1e-4));
+    float gapTint = BLENDED ? min(color.a / FULL_TINT_ALPHA, 1.0) * (1.0 - transmission()) : 0.0;
+    vec3 hue = color.rgb / max(max(color.r, color.g), max(color.b, BLACK));
     vec3 passed = transmittance(color) * mix(vec3(1.0), hue, gapTint);
 
     float depth = clamp(gl_FragCoord.z, 0.0, 1.0);

@@ -6,6 +6,7 @@
 //   otherwise  for each instance, a slot for each part of its level: it draws the run of clusters there that survives
 
 #include <shared.glsl>
+#include "../common/packing.glsl"
 #include "../resident/tables.glsl"
 #include "sweep.glsl"
 
@@ -32,10 +33,8 @@ struct Draw {
 
 // An instance, as its vertices read it.
 struct Record {
-    mat3x4 rows;       // transposed: from the mesh to positions relative to the sweep's origin
-    float slack;       // see heliodonSample; 0 if it doesn't receive shadows
-    float normalScale; // brings the cofactors of those rows to about unit length
-    uvec4 factors;     // the material's base colour, metalness and roughness as 16-bit pairs, and its row
+    mat3x4 rows;   // transposed: from the mesh to positions relative to the sweep's origin
+    uvec4 factors; // see packing.glsl: albedo and slack; emission and metalness; the finish; and its material's row
 };
 
 layout(set = 0, binding = 1) readonly buffer Jobs { Job jobs[]; };
@@ -81,34 +80,40 @@ Box worldBox(Placed it) {
 }
 
 // The coarsest level that strays by less than the sweep allows anywhere on the instance.
-uint chooseLevel(Placed it, Chain chain, Job job) {
+uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
     Box box = worldBox(it);
     float allowed = sweep.tolerance + sweep.toleranceRate * length(max(abs(box.center) - box.extent, 0.0));
     uint last = (job.flags & JOB_EXACT) != 0 ? 0 : chain.levels - 1, level = min(job.firstLevel, last);
+    if (level < last && !sweeping(SWEEP_TILED)) {
+        // A change in height moves the edge of a shadow far, on a surface that the sun grazes: on all of it, if it is a sheet.
+        vec3 sheet = meshes[mesh].sheetNormal, normal = mat3(it.transform) * sheet / it.stretch;
+        float sine = abs(dot(normal, sweep.toSun.xyz)) * inversesqrt(max(dot(normal, normal), LEAST_FLOAT));
+        allowed *= mix(1.0, max(sine, 1.0 / MOST_GRAZING), length(sheet));
+    }
     while (level < last && levels[chain.firstLevel + level + 1].error * it.stretch < allowed) level++;
     return level;
 }
 
-void writeRecord(uint at, uint row, Placed it, uint level) {
-    records[at].rows = transpose(it.transform);
-    uint material = instances[row].material;
-    vec4 color = materials[material].baseColor;
-    // An alpha that equals its cutoff must not round below it.
-    color.a = ceil(color.a * 65535.0) / 65535.0;
-    vec2 finish = vec2(materials[material].metallic, materials[material].roughness);
-    records[at].factors = uvec4(packUnorm2x16(color.rg), packUnorm2x16(color.ba), packUnorm2x16(finish), material);
-    if (sweeping(SWEEP_TILED)) return;
-
+// See heliodonSample. It is 0 for an instance that doesn't receive shadows.
+float slack(Placed it, uint level) {
+    if ((it.flags & INSTANCE_RECEIVES) == 0) return 0.0;
+    // A sprite's caster passes through it, and must not shade it.
+    if ((~it.flags & (INSTANCE_SPRITE | INSTANCE_CASTS)) == 0) return length(mat3(it.transform) * (abs(it.box.center) + it.box.extent));
     Box box = worldBox(it);
     vec3 reach = max(abs(box.center) + box.extent, abs(it.transform[3]));
     // The surface that receives is not the one that casts, so its error counts too.
-    float slack = ROUNDING * max(max(reach.x, reach.y), reach.z) + levels[level].error * it.stretch;
-    if ((~it.flags & (INSTANCE_SPRITE | INSTANCE_CASTS)) == 0) {
-        // A sprite's caster passes through it, and must not shade it.
-        slack = length(mat3(it.transform) * (abs(it.box.center) + it.box.extent));
-    }
-    records[at].slack = (it.flags & INSTANCE_RECEIVES) != 0 ? max(slack, 1.2e-38) : 0.0;
-    records[at].normalScale = (determinant(mat3(it.transform) / it.stretch) < 0.0 ? -1.0 : 1.0) / (it.stretch * it.stretch);
+    return max(ROUNDING * max(max(reach.x, reach.y), reach.z) + levels[level].error * it.stretch, LEAST_FLOAT);
+}
+
+void writeRecord(uint at, uint row, Placed it, uint level, Job job) {
+    records[at].rows = transpose(it.transform);
+    if ((job.flags & JOB_WELDED) != 0) return;
+    uint material = instances[row].material;
+    vec4 color = materials[material].baseColor;
+    bool mirrored = determinant(mat3(it.transform) / it.stretch) < 0.0;
+    records[at].factors = uvec4(packAlbedo(color.rgb, slack(it, level)),
+                                packEmission(materials[material].emissive, materials[material].metallic),
+                                packFinish(color.a, materials[material].roughness, mirrored), material);
 }
 
 // The eye in the mesh's space, times a positive number; or zero, if there is no telling.
@@ -129,7 +134,7 @@ bool facesAway(Cluster cluster, vec4 eye) {
 // The indices from the first to the last of some clusters that are in view and face the eye, and the box round those.
 uvec2 survivors(uvec2 range, Placed it, mat4 clipFromMesh, bool oneSided, out Box box) {
     vec4 eye = oneSided ? localEye(it) : vec4(0.0);
-    vec3 low = vec3(3e38), high = -low;
+    vec3 low = vec3(GREATEST_FLOAT), high = -low;
     uvec2 indices = uvec2(~0u, 0);
     for (uint i = range.x; i < range.y; i++) {
         Cluster cluster = clusters[i];
@@ -165,7 +170,7 @@ Draw cull(uint at, uint wanted) {
     wanted &= ~0u >> (32 - count);
     // A batch's slots share its records, those of finer levels first.
     for (uint i = 0; batched && job.slots > 1 && i < count; i++) {
-        uint level = max(chooseLevel(place(member(job, first + i), meshBox), chain, job), job.firstLevel);
+        uint level = max(chooseLevel(place(member(job, first + i), meshBox), chain, job, mesh), job.firstLevel);
         draw.firstRecord += uint(level < job.firstLevel + slot);
         if (level != job.firstLevel + slot) wanted &= ~(1u << i);
     }
@@ -175,7 +180,7 @@ Draw cull(uint at, uint wanted) {
         Placed it = place(row, meshBox);
         mat4 clipFromMesh = sweep.clipFromPosition * mat4(it.transform);
         if (!inView(clipFromMesh, it.box)) continue;
-        uint level = chain.firstLevel + (batched ? min(job.firstLevel + slot, chain.levels - 1) : chooseLevel(it, chain, job));
+        uint level = chain.firstLevel + (batched ? min(job.firstLevel + slot, chain.levels - 1) : chooseLevel(it, chain, job, mesh));
 
         Box box = it.box;
         uvec2 indices = uvec2(levels[level].firstIndex, levels[level].endIndex);
@@ -191,7 +196,7 @@ Draw cull(uint at, uint wanted) {
             drawn = false;
         }
         // An instance's parts share one record, which the first writes.
-        if (parted ? slot == 0 : drawn) writeRecord(draw.firstRecord + draw.instanceCount, row, it, level);
+        if (parted ? slot == 0 : drawn) writeRecord(draw.firstRecord + draw.instanceCount, row, it, level, job);
         if (drawn) {
             draw.firstIndex = chain.firstIndex + indices.x;
             draw.indexCount = indices.y - indices.x;

@@ -9,6 +9,7 @@ struct Sweep {
     vec3 originLow;
     float toleranceRate;    // and how much more for each unit of distance
     vec4 eye;               // homogeneous: at infinity for parallel rays
+    vec4 toSun;             // for a camera
     vec4 window;            // the least and greatest x and y in clip space
     vec2 nearer;            // the scale and offset that bring a depth a little nearer
     vec2 lastPixel;
@@ -33,6 +34,7 @@ uint which;
 
 // In tiles: covers single-precision rounding and the rasteriser's snapping.
 const float TILE_SLOP = 0.01;
+const float GREATEST_FLOAT = 3e38;
 
 struct Box {
     vec3 center;
@@ -60,6 +62,7 @@ bool touchesTiles(mat4 box) {
     if (any(lessThan(high, vec2(0.0))) || any(greaterThanEqual(low, vec2(TILES)))) return false;
     uvec2 first = uvec2(max(low, 0.0)), last = uvec2(min(high, float(TILES - 1)));
     uint columns = (~0u << first.x) & (~0u >> (TILES - 1 - last.x)), found = 0, row = first.y;
+    // Lavapipe 22 loses rows from this loop if it can end early.
     for (; row <= last.y; row++) found |= sweep.tiles[row] & columns;
     return found != 0;
 }
@@ -78,7 +81,7 @@ bool inView(mat4 clipFromMesh, Box local) {
 bool isHidden(mat4 pixelFromMesh, Box local) {
     mat4 box = project(pixelFromMesh, local);
     if (most(box, vec4(0.0, 0.0, 1.0, -1.0)) >= 0.0) return false;
-    vec3 low = vec3(3e38), high = -low;
+    vec3 low = vec3(GREATEST_FLOAT), high = -low;
     for (int i = 0; i < 8; i++) {
         vec4 corner = box * vec4(vec3(ivec3(i, i >> 1, i >> 2) & 1) * 2.0 - 1.0, 1.0);
         low = min(low, corner.xyz / corner.w);

@@ -167,6 +167,7 @@ impl Layer {
             |block: &Block| TileCopy { layer: block.tiles.scaled(tile_size), pool: block.slot * tile_size };
         let one_rect =
             |tiles: TileSet| Vec::from_iter(tiles.exact_cover().into_iter().reduce(|a, b| a.union(&b)));
+        cascade.rebuilt = rebuilt;
         cascade.changed = update.changed | tint.changed;
         cascade.work = Work {
             restore: update.restore.iter().map(copy).collect(),

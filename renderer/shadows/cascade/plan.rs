@@ -157,6 +157,8 @@ pub struct Cascade {
     pub(super) edge_blend: f64,
     pub(super) needed: TileSet,
     pub(super) changed: TileSet,
+    /// Its layer holds nothing worth keeping until this frame draws it.
+    pub(crate) rebuilt: bool,
 }
 
 impl Cascade {

@@ -227,6 +227,7 @@ impl Planner {
             edge_blend: target.edge_blend,
             needed: if settings.cache || needed.is_empty() { needed } else { TileSet::ALL },
             changed: TileSet::default(),
+            rebuilt: false,
         };
         let takes_all = i < input.entity_cascades(settings);
         let takes_missed = !takes_all && settings.entity_cascades.is_none();
