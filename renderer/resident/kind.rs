@@ -49,6 +49,10 @@ impl Kind {
         flags.set(Flags::POINTS, data.topology == Topology::Points);
         flags.set(Flags::FACELESS, !triangles);
         flags.set(Flags::SPRITE, instance.sprite);
+        flags.set(
+            Flags::FACETED,
+            mesh.is_faceted() && !flags.intersects(Flags::NORMAL_MAP | Flags::SWAYS | Flags::SPRITE),
+        );
         if !triangles && data.normals.is_empty() {
             flags |= Flags::UNLIT;
         }

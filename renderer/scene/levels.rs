@@ -50,6 +50,17 @@ impl Levels {
         Self { all: vec![Level { error: 0.0, clusters }], coarser: Vec::new(), sheet_normal: Vec3::ZERO }
     }
 
+    /// Drops the first coarser level whose indices fail a test, and all after it.
+    pub(super) fn keep_while(&mut self, test: impl Fn(&[u32]) -> bool) {
+        let start = self.all[0].clusters.indices().end;
+        let span = |level: &Level| {
+            (level.clusters.indices().start - start) as usize..(level.clusters.indices().end - start) as usize
+        };
+        let kept = self.all[1..].iter().take_while(|level| test(&self.coarser[span(level)])).count();
+        self.coarser.truncate(self.all[1..][..kept].last().map_or(0, |level| span(level).end));
+        self.all.truncate(1 + kept);
+    }
+
     /// Whether so many indices could have a coarser level.
     pub(super) fn can_simplify(indices: usize) -> bool {
         indices > 3 * FEWEST_TRIANGLES

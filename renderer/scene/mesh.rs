@@ -20,6 +20,7 @@ struct Prepared {
     data: MeshData,
     bounds: Aabb,
     levels: Levels,
+    faceted: bool,
     caster: CasterMesh,
 }
 
@@ -35,9 +36,9 @@ impl Mesh {
         }
         data.validate()?;
         let clusters = cluster::arrange(&data.positions, &mut data.indices, true);
-        let levels = surface::levels(&data, clusters);
+        let (levels, faceted) = surface::levels(&data, clusters);
         let caster = CasterMesh::optimized(&data.positions, &data.indices);
-        Ok(Self::assemble(data, levels, caster))
+        Ok(Self::assemble(data, levels, faceted, caster))
     }
 
     /// Takes a mesh as it is, many times faster than [`new`](Self::new). For one that is about to be replaced,
@@ -49,12 +50,12 @@ impl Mesh {
             Topology::Triangles => CasterMesh::verbatim(&data.positions, &data.indices, &clusters),
             _ => CasterMesh::optimized(&[], &[]),
         };
-        Ok(Self::assemble(data, Levels::exact(clusters), caster))
+        Ok(Self::assemble(data, Levels::exact(clusters), false, caster))
     }
 
-    fn assemble(data: MeshData, levels: Levels, caster: CasterMesh) -> Self {
+    fn assemble(data: MeshData, levels: Levels, faceted: bool, caster: CasterMesh) -> Self {
         let bounds = levels.all[0].clusters.bounds();
-        Self(Arc::new(Prepared { data, bounds, levels, caster }))
+        Self(Arc::new(Prepared { data, bounds, levels, faceted, caster }))
     }
 
     /// The vertices as they were given, and the triangles in drawing order.
@@ -70,6 +71,11 @@ impl Mesh {
     /// Those of its exact triangles.
     pub(crate) fn clusters(&self) -> &Clusters {
         &self.0.levels.all[0].clusters
+    }
+
+    /// Whether every vertex is known to have the normal of its triangles, as in a flat-shaded mesh.
+    pub(crate) fn is_faceted(&self) -> bool {
+        self.0.faceted
     }
 
     pub(crate) fn levels(&self) -> &Levels {

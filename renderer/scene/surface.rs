@@ -20,8 +20,31 @@ const UV_WEIGHT: f32 = 16.0;
 /// Attributes this close are equal but for rounding, as along a sphere's seam.
 const SAME_VALUE: f32 = 1e-6;
 
-/// `clusters` are those of the data's own triangles.
-pub(super) fn levels(data: &MeshData, clusters: Clusters) -> Levels {
+/// A vertex's normal is its triangle's if they are this close, which is less than the G-buffer can tell.
+const SAME_NORMAL: f32 = 5e-4;
+
+/// The levels, and whether they are all [faceted](super::Mesh::is_faceted). `clusters` are those of the data's own
+/// triangles.
+pub(super) fn levels(data: &MeshData, clusters: Clusters) -> (Levels, bool) {
+    let mut levels = simplified(data, clusters);
+    let faceted = is_faceted(data, &data.indices);
+    if faceted {
+        // A coarser level would be shaded with the normals of faces that it doesn't have.
+        levels.keep_while(|indices| is_faceted(data, indices));
+    }
+    (levels, faceted)
+}
+
+fn is_faceted(data: &MeshData, indices: &[u32]) -> bool {
+    let is_flat = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| data.positions[index as usize].as_dvec3());
+        let face = (b - a).cross(c - a).normalize().as_vec3();
+        triangle.iter().all(|&index| data.normals[index as usize].normalize().abs_diff_eq(face, SAME_NORMAL))
+    };
+    !data.normals.is_empty() && indices.as_chunks().0.iter().all(is_flat)
+}
+
+fn simplified(data: &MeshData, clusters: Clusters) -> Levels {
     let (bounds, exact) = (clusters.bounds(), Levels::exact(clusters));
     if !Levels::can_simplify(data.indices.len()) {
         return exact;

@@ -91,6 +91,8 @@ bitflags! {
         const SECOND_TINT_LAYER = 1 << 17;
         /// Points or lines.
         const FACELESS = 1 << 18;
+        /// Each triangle's vertices have its own normal, so the G-buffer's normals are worked out once for each vertex.
+        const FACETED = 1 << 19;
     }
 
     /// Of a row of the instance table. In GLSL each is a mask, after `INSTANCE_`.

@@ -25,6 +25,29 @@ vec3 unpackFields(uint word, vec3 steps, uvec3 shifts) {
     return vec3(ivec3(uvec3(word) >> shifts & (uvec3(steps) | 1))) / steps;
 }
 
+// A length that takes no root.
+float axisSum(vec3 v) {
+    return abs(v.x) + abs(v.y) + abs(v.z);
+}
+
+// Octahedral coordinates from 0 to 1 (Cigolle and others, 2014).
+vec2 foldNormal(vec3 n) {
+    vec2 p = n.xy * (1.0 / axisSum(n));
+    vec2 side = step(0.0, p) * 2.0 - 1.0;
+    return 0.5 + 0.5 * (n.z < 0.0 ? (1.0 - abs(p.yx)) * side : p);
+}
+
+vec3 unfoldNormal(vec2 folded) {
+    vec2 p = folded * 2.0 - 1.0;
+    float z = 1.0 - abs(p.x) - abs(p.y);
+    return normalize(vec3(p + min(z, 0.0) * (step(0.0, p) * 2.0 - 1.0), z));
+}
+
+// The first two fields of a word.
+uint packNormal(vec3 normal) {
+    return packFields(vec3(foldNormal(normal), 0.0), NORMAL_STEPS, NORMAL_SHIFTS);
+}
+
 // The slack is rounded up to a power of two.
 uint packAlbedo(vec3 albedo, float slack) {
     return packFields(sqrt(albedo), COLOR_STEPS, COLOR_SHIFTS) | (floatBitsToUint(slack) + (1 << MANTISSA) - 1) >> MANTISSA << 24;

@@ -15,28 +15,11 @@ struct Surface {
     bool unlit;
 };
 
-// A length that takes no root.
-float axisSum(vec3 v) {
-    return abs(v.x) + abs(v.y) + abs(v.z);
-}
-
-// Octahedral coordinates from 0 to 1 (Cigolle and others, 2014).
-vec2 foldNormal(vec3 n) {
-    vec2 p = n.xy * (1.0 / axisSum(n));
-    vec2 side = step(0.0, p) * 2.0 - 1.0;
-    return 0.5 + 0.5 * (n.z < 0.0 ? (1.0 - abs(p.yx)) * side : p);
-}
-
-vec3 unfoldNormal(vec2 folded) {
-    vec2 p = folded * 2.0 - 1.0;
-    float z = 1.0 - abs(p.x) - abs(p.y);
-    return normalize(vec3(p + min(z, 0.0) * (step(0.0, p) * 2.0 - 1.0), z));
-}
-
-uvec4 packSurface(Surface s) {
+// `normals` are its two, from packNormal.
+uvec4 packSurface(Surface s, uvec2 normals) {
     return uvec4(packAlbedo(s.albedo, s.slack),
-                 packFields(vec3(foldNormal(s.normal), s.roughness), NORMAL_STEPS, NORMAL_SHIFTS),
-                 packFields(vec3(foldNormal(s.faceNormal), s.occlusion), NORMAL_STEPS, NORMAL_SHIFTS),
+                 normals.x | packFields(vec3(0.0, 0.0, s.roughness), NORMAL_STEPS, NORMAL_SHIFTS),
+                 normals.y | packFields(vec3(0.0, 0.0, s.occlusion), NORMAL_STEPS, NORMAL_SHIFTS),
                  packEmission(s.emissive, s.metallic) | (s.unlit ? UNLIT_BIT : 0));
 }
 

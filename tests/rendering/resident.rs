@@ -164,6 +164,6 @@ fn what_the_cpu_hands_over_does_not_grow_with_the_world() {
         });
         drawn.unwrap().0.1.counts.triangles
     };
-    let (small, large) = (handed(64), handed(192));
-    assert!(large <= 2 * small && large < 12 * 4096, "{small} triangles, then {large}");
+    let (small, large) = (handed(120), handed(240));
+    assert!(large < small * 3 / 2 && small < 12 * 120 * 120 / 2, "{small} triangles, then {large}");
 }
