@@ -4,7 +4,6 @@ mod aabb;
 mod camera;
 mod clip;
 mod convex;
-#[cfg(any(feature = "check", feature = "import"))]
 mod ray;
 mod rect;
 
@@ -12,7 +11,6 @@ pub use aabb::Aabb;
 pub use camera::{Camera, ClipConventions, Lens, Projection};
 pub(crate) use clip::ndc_from_pixel;
 pub(crate) use convex::{Convex, Plane};
-#[cfg(any(feature = "check", feature = "import"))]
 pub(crate) use ray::Ray;
 pub use rect::Rect;
 

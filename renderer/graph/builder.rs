@@ -1,5 +1,8 @@
 //! Declares a frame's resources and passes.
 
+use ash::vk;
+use rustc_hash::FxHashMap;
+
 use super::{
     access::Access,
     commands::Commands,
@@ -17,6 +20,9 @@ type Recorder<'a> = Box<dyn FnOnce(&mut Commands) -> Result<()> + 'a>;
 #[derive(Default)]
 pub struct Graph<'a> {
     id: GraphId,
+    /// The persistent resources' indices.
+    images: FxHashMap<vk::Image, usize>,
+    buffers: FxHashMap<vk::Buffer, usize>,
     pub(super) resources: Vec<Resource>,
     pub(super) backings: Vec<Backing>,
     pub(super) passes: Vec<Pass>,
@@ -39,10 +45,9 @@ impl<'a> Graph<'a> {
 
     /// An image as the last submitted frame left it.
     pub fn persistent(&mut self, image: &PersistentImage) -> ImageHandle {
-        let is_it =
-            |backing: &Backing| matches!(backing, Backing::Image(other) if other.raw() == image.raw());
-        let index = self.backings.iter().position(is_it).unwrap_or_else(|| {
+        let index = self.images.get(&image.raw()).copied().unwrap_or_else(|| {
             let (states, backing) = (image.0.states().clone(), Backing::Image(image.clone()));
+            self.images.insert(image.raw(), self.resources.len());
             self.add(&image.0.name, Lifetime::Persistent, image.desc().layers, states, backing)
         });
         self.image(index, image.desc())
@@ -51,9 +56,9 @@ impl<'a> Graph<'a> {
     /// The same for a buffer.
     pub fn persistent_buffer(&mut self, buffer: &PersistentBuffer) -> BufferHandle {
         let whole = buffer.whole();
-        let is_it = |backing: &Backing| matches!(backing, Backing::Buffer(other, _) if other.whole().buffer == whole.buffer);
-        let index = self.backings.iter().position(is_it).unwrap_or_else(|| {
+        let index = self.buffers.get(&whole.buffer).copied().unwrap_or_else(|| {
             let (states, backing) = (buffer.0.states().clone(), Backing::Buffer(buffer.clone(), whole.size));
+            self.buffers.insert(whole.buffer, self.resources.len());
             self.add(&buffer.0.name, Lifetime::Persistent, 1, states, backing)
         });
         BufferHandle(self.id, index)

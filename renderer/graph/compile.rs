@@ -136,7 +136,9 @@ pub(super) fn compile(mut resources: Vec<Resource>, mut passes: Vec<Pass>) -> Re
 
 fn check(resources: &[Resource], pass: &Pass) -> Result<()> {
     let fault = |what: String| Err(Error::Graph(format!("pass \"{}\" {what}", pass.name)));
-    for (i, this) in pass.uses.iter().enumerate() {
+    let mut uses: Vec<_> = pass.uses.iter().collect();
+    uses.sort_by_key(|used| used.resource);
+    for (i, this) in uses.iter().enumerate() {
         let Some(resource @ Resource { name, is_image, .. }) = resources.get(this.resource) else {
             return fault("uses a handle from another frame".into());
         };
@@ -156,7 +158,7 @@ fn check(resources: &[Resource], pass: &Pass) -> Result<()> {
             let relayout = *is_image && this.access.info().layout != other.access.info().layout;
             relayout || this.access.writes() || other.access.writes()
         };
-        let mut same = pass.uses[..i].iter().filter(|other| other.resource == this.resource);
+        let mut same = uses[..i].iter().rev().take_while(|other| other.resource == this.resource);
         if same.any(|other| other.part.overlaps(part) && conflicts(other)) {
             return fault(format!("uses \"{name}\" in two ways at once"));
         }

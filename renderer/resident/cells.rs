@@ -1,74 +1,33 @@
 //! Static instances, in groups that the CPU picks whole and the device looks into.
 //!
-//! Instances that are drawn alike, and are about as large and as detailed, make a *family*. A family is ordered along
-//! a Z-order curve, and a *cell* is an aligned stretch of that curve, which halves when it holds too many. So cells
-//! are compact whatever the order in which instances arrive, and an edit touches only one.
+//! A *cell* is an aligned stretch of a family's curve. It halves when it holds too many, and joins its other half when
+//! the two hold few. So cells are compact whatever the order in which instances arrive, and an edit touches only one.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use slotmap::{SlotMap, new_key_type};
 
-use super::{kind::Kind, meshes::Meshes, profile::Profile, ranges::Ranges, table::Table};
+use super::{
+    curve::{Family, Key, stretch_apart},
+    kind::{Kind, Traits},
+    meshes::Meshes,
+    profile::Profile,
+    ranges::Ranges,
+    table::Table,
+};
 use crate::{
     geometry::Aabb,
-    scene::{InstanceId, MaterialId, Placed, Scene, SpatialIndex, row_of},
+    scene::{InstanceId, MaterialId, MeshId, Placed, Scene, SpatialIndex, row_of},
     shaders::BATCH_COUNT_BITS,
 };
 
-/// A cell holds about this many clusters. More make less work for the CPU, and more for the device in a small region.
-const CELL_CLUSTERS: usize = 128;
-/// It has room for this many instances, however detailed.
-const FEWEST_MEMBERS: usize = 4;
-/// Instances of one cluster get larger cells, so that those of one mesh meet in batches: alone, each is too small a draw.
-const SIMPLE_MEMBERS: usize = 1024;
 /// The most instances in a batch: one for each bit of a word.
 const BATCH_MEMBERS: usize = u32::BITS as usize;
-/// The sizes in one family differ by up to this many doublings, which keeps a floor apart from what stands on it.
-const SIZE_OCTAVES: f64 = 3.0;
-/// The world's origin lies here on each axis of the curve, as far as can be from the ends of long stretches.
-const ORIGIN: i64 = 0x5555_5555;
 
 new_key_type! { struct CellId; }
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Family {
-    kind: Kind,
-    size_class: i16,
-    /// The logarithm of its meshes' clusters, rounded up.
-    cluster_class: u8,
-}
-
-/// A place on a family's curve. The lowest 32 bits tell apart instances that coincide.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key {
-    family: Family,
-    place: u128,
-}
-
-impl Key {
-    fn of(placed: &Placed, kind: Kind, mesh: &Profile) -> Self {
-        let size_class = (placed.bounds.size().length().log2() / SIZE_OCTAVES).floor().clamp(-40.0, 40.0);
-        let steps = (placed.bounds.center() / (size_class * SIZE_OCTAVES).exp2()).floor().as_i64vec3();
-        let [x, y, z] = steps.to_array().map(|step| spread(step.wrapping_add(ORIGIN) as u32));
-        let cluster_class = mesh.steps[0].clusters.next_power_of_two().ilog2() as u8;
-        Self {
-            family: Family { kind, size_class: size_class as i16, cluster_class },
-            place: (x << 2 | z << 1 | y) << 32 | u128::from(row_of(placed.id)),
-        }
-    }
-}
-
-/// Puts two zeros between each bit and the next.
-fn spread(bits: u32) -> u128 {
-    (0..u32::BITS).fold(0, |all, bit| all | u128::from(bits >> bit & 1) << (3 * bit))
-}
-
-/// The longest aligned stretch that holds `place` but not `other`.
-fn stretch_apart(place: u128, other: u128) -> Range<u128> {
-    let length = 1 << (place ^ other).ilog2();
-    let start = place & !(length - 1);
-    start..start.saturating_add(length)
-}
 
 pub(crate) struct Cell {
     pub kind: Kind,
@@ -81,6 +40,8 @@ pub(crate) struct Cell {
     pub profiles: [Profile; 2],
     /// Its rows in the table of lists: its members, mesh by mesh, and then a word for each batch of those.
     pub list: Range<u32>,
+    /// Each once.
+    pub meshes: Vec<MeshId>,
     members: Vec<(u128, InstanceId)>,
     /// The stretch that it takes instances from.
     start: Key,
@@ -96,12 +57,21 @@ impl Cell {
     pub fn batches(&self) -> usize {
         self.list.len() - self.members.len()
     }
+
+    /// Widens its bounds of every sort to hold for a member.
+    fn take_in(&mut self, Placed { instance, bounds, .. }: &Placed, mesh: &[Profile; 2]) {
+        (self.bounds, self.size) = (self.bounds.union(bounds), self.size.max(bounds.size().length()));
+        self.material = instance.material;
+        let stretch = instance.stretch();
+        self.profiles.iter_mut().zip(mesh).for_each(|(profile, mesh)| profile.widen(mesh, stretch));
+    }
 }
 
 pub(super) struct Cells {
     cells: SlotMap<CellId, Cell>,
     by_start: BTreeMap<Key, CellId>,
     by_bounds: SpatialIndex<CellId>,
+    windblown: BTreeSet<CellId>,
     stale: Vec<CellId>,
     ranges: Ranges,
     pub lists: Table<u32>,
@@ -113,6 +83,7 @@ impl Cells {
             cells: SlotMap::default(),
             by_start: BTreeMap::new(),
             by_bounds: SpatialIndex::default(),
+            windblown: BTreeSet::new(),
             stale: Vec::new(),
             ranges: Ranges::default(),
             lists: Table::new("lists"),
@@ -124,8 +95,25 @@ impl Cells {
         self.by_bounds.search(&test, &mut |id| visit(&self.cells[id]));
     }
 
-    pub fn insert(&mut self, placed: &Placed, kind: Kind, mesh: &Profile) -> Key {
-        let key = Key::of(placed, kind, mesh);
+    pub fn windblown(&self) -> impl Iterator<Item = &Cell> {
+        self.windblown.iter().map(|&id| &self.cells[id])
+    }
+
+    /// Lets an instance that was filed at `old`, and has kept its mesh, stay there if `new` is in the same cell. That
+    /// spares looking at the others.
+    pub fn keep(&mut self, old: &Key, new: &Key, placed: &Placed, mesh: &[Profile; 2]) -> bool {
+        let Some(id) = self.holder(old).filter(|&id| self.holder(new) == Some(id)) else { return false };
+        let cell = &mut self.cells[id];
+        let before = cell.bounds;
+        cell.take_in(placed, mesh);
+        if cell.bounds != before && !cell.list.is_empty() {
+            self.by_bounds.remove(id, &before);
+            self.by_bounds.insert(id, &cell.bounds);
+        }
+        true
+    }
+
+    pub fn insert(&mut self, key: Key, instance: InstanceId) {
         let id = self.holder(&key).unwrap_or_else(|| {
             let neighbours = [self.by_start.range(..key).next_back(), self.by_start.range(key..).next()];
             let kin = neighbours.into_iter().flatten().filter(|(start, _)| start.family == key.family);
@@ -134,8 +122,7 @@ impl Cells {
                 .min_by_key(|it| it.end - it.start);
             self.open(key.family, room.unwrap_or(0..u128::MAX), Vec::new())
         });
-        self.touch(id).members.push((key.place, placed.id));
-        key
+        self.touch(id).members.push((key.place, instance));
     }
 
     pub fn remove(&mut self, key: &Key) {
@@ -144,26 +131,54 @@ impl Cells {
         members.iter().position(|(place, _)| *place == key.place).map(|i| members.swap_remove(i));
     }
 
-    /// Splits, drops and lists again the cells that have changed.
+    /// Splits, joins, drops and lists again the cells that have changed.
     pub fn settle(&mut self, scene: &Scene, meshes: &Meshes) {
         while let Some(id) = self.stale.pop() {
-            let cell = &mut self.cells[id];
-            if !cell.list.is_empty() {
-                self.by_bounds.remove(id, &cell.bounds);
-                self.ranges.free(std::mem::take(&mut cell.list));
-            }
+            let Some(cell) = self.cells.get_mut(id) else { continue };
             cell.members.sort_unstable();
-            let capacity = match cell.start.family.cluster_class {
-                0 => SIMPLE_MEMBERS,
-                class => (CELL_CLUSTERS >> class).max(FEWEST_MEMBERS),
-            };
-            if (1..=capacity).contains(&cell.members.len()) {
+            let (family, capacity) = (cell.start.family, cell.start.family.capacity(scene.instance_count()));
+            if !(1..=capacity).contains(&cell.members.len()) {
+                let members = self.close(id);
+                self.halve(family, members);
+            } else if let Some((other, stretch)) = self.sparse_sibling(id, capacity) {
+                let members = [self.close(id), self.close(other)].concat();
+                self.open(family, stretch, members);
+            } else {
                 self.describe(id, scene, meshes);
-            } else if let Some(cell) = self.cells.remove(id) {
-                self.by_start.remove(&cell.start);
-                self.halve(cell.start.family, cell.members);
             }
         }
+    }
+
+    /// The one other cell in some stretch round this one, with that stretch, if together they would be half empty.
+    fn sparse_sibling(&self, id: CellId, capacity: usize) -> Option<(CellId, Range<u128>)> {
+        let Cell { start, members, .. } = &self.cells[id];
+        let neighbours = [self.by_start.range(..start).next_back(), self.by_start.range(start..).nth(1)];
+        let mut kin = neighbours.into_iter().flatten().filter(|(other, _)| other.family == start.family);
+        kin.find_map(|(other, &other_id)| {
+            let halves = [stretch_apart(start.place, other.place), stretch_apart(other.place, start.place)];
+            let both = halves[0].start.min(halves[1].start)..halves[0].end.max(halves[1].end);
+            let inside =
+                self.by_start.range(Key { place: both.start, ..*start }..Key { place: both.end, ..*start });
+            let sparse = members.len() + self.cells[other_id].members.len() <= capacity / 2;
+            (sparse && inside.take(3).count() == 2).then_some((other_id, both))
+        })
+    }
+
+    /// Takes a cell out of the index and the table.
+    fn unlist(&mut self, id: CellId) {
+        let cell = &mut self.cells[id];
+        if !cell.list.is_empty() {
+            self.by_bounds.remove(id, &cell.bounds);
+            self.ranges.free(std::mem::take(&mut cell.list));
+        }
+    }
+
+    /// Drops a cell, and returns its members.
+    fn close(&mut self, id: CellId) -> Vec<(u128, InstanceId)> {
+        self.unlist(id);
+        self.windblown.remove(&id);
+        self.by_start.remove(&self.cells[id].start);
+        self.cells.remove(id).map_or(Vec::new(), |cell| cell.members)
     }
 
     fn holder(&self, key: &Key) -> Option<CellId> {
@@ -186,12 +201,14 @@ impl Cells {
             size: 0.0,
             profiles: Default::default(),
             list: 0..0,
+            meshes: Vec::new(),
             members,
             start,
             end: stretch.end,
             is_stale: false,
         });
         self.by_start.insert(start, id);
+        self.windblown.extend(family.kind.traits.contains(Traits::WINDBLOWN).then_some(id));
         self.touch(id);
         id
     }
@@ -207,18 +224,20 @@ impl Cells {
     }
 
     fn describe(&mut self, id: CellId, scene: &Scene, meshes: &Meshes) {
+        self.unlist(id);
         let cell = &mut self.cells[id];
         let mut members: Vec<_> = cell.members().filter_map(|id| scene.placed(id)).collect();
         members.sort_by_key(|placed| placed.instance.mesh);
         (cell.bounds, cell.size, cell.profiles, cell.is_stale) =
             (Aabb::EMPTY, 0.0, Default::default(), false);
-        for Placed { instance, bounds, .. } in &members {
-            (cell.bounds, cell.size) = (cell.bounds.union(bounds), cell.size.max(bounds.size().length()));
-            cell.material = instance.material;
-            for (profile, mesh) in cell.profiles.iter_mut().zip(&meshes.entries[instance.mesh].profiles) {
-                profile.add(mesh, instance.stretch());
-            }
+        for placed in &members {
+            let mesh = &meshes.entries[placed.instance.mesh].profiles;
+            cell.take_in(placed, mesh);
+            cell.profiles.iter_mut().zip(mesh).for_each(|(profile, mesh)| profile.add_triangles(mesh));
         }
+        cell.meshes = members.iter().map(|placed| placed.instance.mesh).collect();
+        cell.meshes.dedup();
+        cell.meshes.shrink_to_fit();
         let mut list: Vec<_> = members.iter().map(|placed| row_of(placed.id)).collect();
         let mut first = 0;
         for batch in members

@@ -1,6 +1,6 @@
 //! Keeps the copy in step with the scene.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ash::vk;
 use glam::UVec2;
@@ -47,6 +47,8 @@ pub(crate) struct Resident {
     /// White, for the bindings that a variant doesn't read.
     blank: PersistentImage,
     cursor: Cursor,
+    /// The frame being built has the scene. One that has none leaves the copy for later ones.
+    in_use: bool,
     meshes: Meshes,
     materials: Materials,
     instances: Instances,
@@ -66,6 +68,7 @@ impl Resident {
             budget,
             blank,
             cursor: Cursor::default(),
+            in_use: true,
             meshes: Meshes::new(),
             materials: Materials::new(),
             instances: Instances::new(),
@@ -87,6 +90,7 @@ impl Resident {
             graph.clear(GROUP, "first clear", blank, [1.0; 4]);
             hand_over(graph, vec![blank]);
         }
+        self.in_use = scene.is_some();
         let Some(scene) = scene else { return Ok(()) };
         if !scene.journal().knows(&self.cursor) {
             let other = std::mem::replace(self, Self::empty(self.blank.clone(), self.budget));
@@ -139,18 +143,40 @@ impl Resident {
             if let Change::Material(id) = change
                 && self.materials.follow(scene, id)
             {
-                restyled.extend(scene.users(id));
+                restyled.extend(scene.material_users(id));
             }
         }
-        restyled.iter().for_each(|&id| self.instances.vacate(row_of(id)));
         let edited = changes.iter().filter_map(|change| match change {
             Change::Instance(id) => Some(*id),
             _ => None,
         });
+        for mesh in self.keep_layers_apart(scene, edited.clone()) {
+            restyled.extend(scene.mesh_users(mesh));
+        }
+        restyled.iter().for_each(|&id| self.instances.vacate(row_of(id)));
         edited.chain(restyled).for_each(|id| self.instances.follow(scene, &self.meshes, &self.materials, id));
         self.instances.cells.settle(scene, &self.meshes);
         self.meshes.pages.trim();
         Ok(())
+    }
+
+    /// Returns the meshes whose levels that has changed.
+    fn keep_layers_apart(
+        &mut self,
+        scene: &Scene,
+        edited: impl Iterator<Item = InstanceId>,
+    ) -> BTreeSet<MeshId> {
+        let mut changed = BTreeSet::new();
+        for placed in edited.filter_map(|id| scene.placed(id)) {
+            let searches = &mut self.meshes.entries[placed.instance.mesh].searches;
+            let Some(left) = searches.checked_sub(1) else { continue };
+            *searches = left;
+            for layering in scene.layers(placed) {
+                let kept = scene.mesh(layering.mesh).is_ok_and(|mesh| self.meshes.keep_apart(mesh, layering));
+                changed.extend(kept.then_some(layering.mesh));
+            }
+        }
+        changed
     }
 
     fn follow_mesh(&mut self, scene: &Scene, executor: &Executor, id: MeshId) -> Result<()> {
@@ -248,6 +274,10 @@ impl Resident {
         !self.backlog.is_empty()
     }
 
+    pub fn is_waiting(&self, asset: Asset) -> bool {
+        self.backlog.holds(asset)
+    }
+
     pub fn waiting_bytes(&self) -> u64 {
         self.backlog.bytes()
     }
@@ -283,7 +313,12 @@ impl Resident {
 
     /// Visits the cells whose boxes pass `test`, which must pass any box that holds one that passes.
     pub fn cells<'a>(&'a self, test: impl Fn(&Aabb) -> bool, visit: impl FnMut(&'a Cell)) {
-        self.instances.cells.search(test, visit);
+        self.instances.cells.search(|bounds| self.in_use && test(bounds), visit);
+    }
+
+    /// The cells of static instances that sway.
+    pub fn windblown_cells(&self) -> impl Iterator<Item = &Cell> {
+        self.instances.cells.windblown().filter(|_| self.in_use)
     }
 
     pub fn kind(&self, id: InstanceId) -> Kind {
@@ -299,6 +334,10 @@ impl Resident {
 /// Leaves images ready to be sampled in any later pass or frame.
 fn hand_over(graph: &mut Graph, images: Vec<ImageHandle>) {
     if !images.is_empty() {
-        graph.pass(GROUP, "hand over").sample(images).pin().record(|_| Ok(()));
+        let pass = graph.pass(GROUP, "hand over").sample(images.iter().copied()).pin();
+        images
+            .into_iter()
+            .fold(pass, |pass, image| pass.access(image, Access::VertexSampled))
+            .record(|_| Ok(()));
     }
 }

@@ -3,16 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec3, Vec3, Vec4};
 
-use super::{
-    cells::{Cells, Key},
-    kind::Kind,
-    materials::Materials,
-    meshes::Meshes,
-    table::Table,
-};
+use super::{cells::Cells, curve::Key, kind::Kind, materials::Materials, meshes::Meshes, table::Table};
 use crate::{
     geometry::rows,
-    scene::{Instance, InstanceId, Mobility, Scene, row_of},
+    scene::{Instance, InstanceId, MeshId, Mobility, Scene, row_of},
     shaders::InstanceFlags,
 };
 
@@ -58,6 +52,8 @@ struct Entry {
     id: InstanceId,
     revision: u64,
     kind: Kind,
+    /// With its revision.
+    mesh: (MeshId, u64),
     /// For a static instance.
     filed: Option<Key>,
 }
@@ -98,16 +94,25 @@ impl Instances {
         if known.is_some_and(|entry| entry.revision == placed.revision) {
             return;
         }
-        self.vacate(row);
         let instance = &placed.instance;
         let (mesh, (look, _)) = (&meshes.entries[instance.mesh], &materials.looks[instance.material]);
         let kind = Kind::of(instance, scene.parts(instance).0, mesh.space.page, look);
         let is_static = instance.mobility == Mobility::Static && !placed.bounds.is_empty();
-        let filed = is_static.then(|| self.cells.insert(placed, kind, &mesh.profiles[0]));
+        let key = is_static.then(|| Key::of(placed, kind, &mesh.profiles[0]));
+        let old =
+            known.filter(|entry| entry.mesh == (instance.mesh, mesh.revision)).and_then(|entry| entry.filed);
+        let filed = match old.zip(key) {
+            Some((old, new)) if self.cells.keep(&old, &new, placed, &mesh.profiles) => Some(old),
+            _ => {
+                self.vacate(row);
+                key.inspect(|&key| self.cells.insert(key, id))
+            }
+        };
         self.rows.set(row, InstanceRow::of(instance, look.sway_reach));
         if self.entries.len() <= row as usize {
             self.entries.resize_with(row as usize + 1, || None);
         }
-        self.entries[row as usize] = Some(Entry { id, revision: placed.revision, kind, filed });
+        self.entries[row as usize] =
+            Some(Entry { id, revision: placed.revision, kind, mesh: (instance.mesh, mesh.revision), filed });
     }
 }

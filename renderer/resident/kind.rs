@@ -5,7 +5,6 @@ use bitflags::bitflags;
 use super::{
     materials::{Look, MAPS},
     pages::PageId,
-    vertices::is_detailed,
 };
 use crate::{
     scene::{Instance, Mesh, Topology},
@@ -41,7 +40,7 @@ pub(crate) struct Kind {
 impl Kind {
     pub(super) fn of(instance: &Instance, mesh: &Mesh, page: PageId, look: &Look) -> Self {
         let (data, mut flags) = (mesh.data(), look.flags);
-        let (detailed, triangles) = (is_detailed(data), data.topology == Topology::Triangles);
+        let (detailed, triangles) = (data.is_detailed(), data.topology == Topology::Triangles);
         if !detailed {
             flags -= Flags::from_iter(MAPS) | Flags::MOVED_MAPS | Flags::SWAYS;
         }

@@ -17,11 +17,16 @@ use crate::{
     error::Result,
     geometry::Aabb,
     gpu::Gpu,
-    scene::{Cluster, Levels, Mesh, MeshId, row_of},
+    scene::{Cluster, Layering, Level, Levels, Mesh, MeshId, row_of},
 };
 
 /// Boxes grow by this share of their largest coordinate, so that rounding leaves no vertex outside.
 const ROUNDING: f64 = 1e-6;
+
+/// The first few instances of a mesh stand for all in how they lie against other surfaces.
+const SEARCHES: u8 = 4;
+/// Layers may swap places once their width is this many times a level's error: two pixels, at the default tolerance.
+const UNSEEN_LAYERS: f64 = 6.0;
 
 /// See `shaders/resident/tables.glsl` for what the fields of rows mean.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -72,6 +77,22 @@ fn center_and_extent(bounds: &Aabb) -> (Vec3, Vec3) {
     (bounds.center().as_vec3(), (bounds.size() / 2.0 + ROUNDING * reach).as_vec3())
 }
 
+/// A level's one cluster says nothing that the mesh's box doesn't, and gets no row.
+fn listed(level: &Level) -> &[Cluster] {
+    Some(level.clusters.all()).filter(|all| all.len() > 1).unwrap_or_default()
+}
+
+/// Sets the rows of a shape's levels, with the errors that its profile has. They and their clusters start at `first`.
+fn set_levels(table: &mut Table<LevelRow>, shape: &Levels, profile: &Profile, first: [u32; 2]) {
+    let mut first_cluster = first[1];
+    for ((level, step), row) in shape.all.iter().zip(&profile.steps).zip(first[0]..) {
+        let (Range { start: first_index, end: end_index }, clusters) =
+            (level.clusters.indices(), listed(level).len() as u32);
+        table.set(row, LevelRow { error: step.error, first_index, end_index, first_cluster, clusters });
+        first_cluster += clusters;
+    }
+}
+
 impl ClusterRow {
     fn of(cluster: &Cluster) -> Self {
         let (center, extent) = center_and_extent(&cluster.bounds);
@@ -89,6 +110,8 @@ pub(super) struct Entry {
     pub space: Space,
     /// One for each [`Shape`](super::Shape).
     pub profiles: [Profile; 2],
+    /// How many more of its instances are to be searched for layers.
+    pub searches: u8,
     levels: Range<u32>,
     clusters: Range<u32>,
 }
@@ -124,31 +147,36 @@ impl Meshes {
         }
     }
 
+    /// Puts off the levels that could close a layer's gap until it is too small to see. Returns whether any changed.
+    pub fn keep_apart(&mut self, mesh: &Mesh, Layering { mesh: id, gap, width }: Layering) -> bool {
+        let Entry { profiles: [surface, _], levels, clusters, .. } = &mut self.entries[id];
+        // Each of the two may take half of the gap, and the simplifier's errors are means, about half of the greatest.
+        let changed =
+            !mesh.is_faceted() && surface.postpone((gap / 4.0) as f32, (width / UNSEEN_LAYERS) as f32);
+        if changed {
+            set_levels(&mut self.levels, mesh.levels(), surface, [levels.start, clusters.start]);
+        }
+        changed
+    }
+
     /// Finds room for a mesh, and returns how many bytes it will take to fill that.
     pub fn insert(&mut self, gpu: &Gpu, id: MeshId, mesh: &Mesh, revision: u64) -> Result<usize> {
         let (packing, shapes) = (Packing::of(mesh), [mesh.levels(), &mesh.caster().levels]);
         let space = self.pages.allocate(gpu, packing.len)?;
         let all = || shapes.iter().flat_map(|shape| &shape.all);
-        // A level's one cluster says nothing that the mesh's box doesn't.
-        let worth_rows = |clusters: &[Cluster]| if clusters.len() > 1 { clusters.len() } else { 0 };
         let levels = self.level_ranges.allocate(all().count());
-        let clusters =
-            self.cluster_ranges.allocate(all().map(|level| worth_rows(level.clusters.all())).sum());
+        let clusters = self.cluster_ranges.allocate(all().map(|level| listed(level).len()).sum());
+        all()
+            .flat_map(listed)
+            .zip(clusters.clone())
+            .for_each(|(it, row)| self.clusters.set(row, ClusterRow::of(it)));
 
-        let mut first_cluster = clusters.start;
-        for (level, row) in all().zip(levels.clone()) {
-            let (Range { start: first_index, end: end_index }, all) =
-                (level.clusters.indices(), level.clusters.all());
-            let listed = &all[..worth_rows(all)];
-            let (error, clusters) = (level.error as f32, listed.len() as u32);
-            self.levels.set(row, LevelRow { error, first_index, end_index, first_cluster, clusters });
-            listed
-                .iter()
-                .zip(first_cluster..)
-                .for_each(|(it, row)| self.clusters.set(row, ClusterRow::of(it)));
-            first_cluster += clusters;
+        let (count, profiles) = (|shape: &Levels| shape.all.len() as u32, shapes.map(Profile::of));
+        let mut first = [levels.start, clusters.start];
+        for (shape, profile) in shapes.iter().zip(&profiles) {
+            set_levels(&mut self.levels, shape, profile, first);
+            first = [first[0] + count(shape), first[1] + shape.all.iter().flat_map(listed).count() as u32];
         }
-        let count = |shape: &Levels| shape.all.len() as u32;
         let chains = std::array::from_fn(|i| {
             let (first_vertex, first_index) = packing.starts(space.offset())[i];
             let first_level = levels.start + i as u32 * count(shapes[0]);
@@ -165,8 +193,17 @@ impl Meshes {
                 ..Zeroable::zeroed()
             },
         );
-        self.entries
-            .insert(id, Entry { revision, space, profiles: shapes.map(Profile::of), levels, clusters });
+        self.entries.insert(
+            id,
+            Entry {
+                revision,
+                space,
+                profiles,
+                searches: if mesh.is_short_lived() { 0 } else { SEARCHES },
+                levels,
+                clusters,
+            },
+        );
         Ok(packing.len)
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! Instances, materials, meshes, levels and clusters are rows of tables (`table`), and a frame sends only the rows
 //! that changed. Vertices and texels are bulkier, and may wait their turn (`backlog`). Static instances are also filed
-//! by place and by how they are drawn (`kind`, `cells`), so that the CPU can name hundreds of them at once.
+//! by place and by how they are drawn (`kind`, `curve`, `cells`), so that the CPU can name hundreds of them at once.
 
 mod backlog;
 mod cells;
 mod copy;
+mod curve;
 mod instances;
 mod kind;
 mod materials;

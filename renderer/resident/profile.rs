@@ -14,7 +14,7 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Step {
     /// The most that any member strays.
-    error: f32,
+    pub(super) error: f32,
     /// The most that any has.
     pub clusters: u32,
     /// In all.
@@ -45,15 +45,25 @@ impl Profile {
         }
     }
 
-    /// Takes in an instance whose transform lengthens its mesh by `stretch`.
-    pub(super) fn add(&mut self, mesh: &Self, stretch: f64) {
+    /// Makes all but the triangles hold for an instance whose transform lengthens its mesh by `stretch`.
+    pub(super) fn widen(&mut self, mesh: &Self, stretch: f64) {
         self.levels = self.levels.max(mesh.levels);
         self.flatness = self.flatness.max(mesh.flatness);
         for (step, other) in self.steps.iter_mut().zip(&mesh.steps) {
             step.error = step.error.max(other.error * stretch as f32);
             step.clusters = step.clusters.max(other.clusters);
-            step.triangles += other.triangles;
         }
+    }
+
+    /// Has the coarser levels that stray by `from` or more count as straying by `to` at least. Returns whether any changed.
+    pub(super) fn postpone(&mut self, from: f32, to: f32) -> bool {
+        let steps =
+            self.steps[1..].iter_mut().filter(|step| self.levels > 1 && (from..to).contains(&step.error));
+        steps.map(|step| step.error = to).count() > 0
+    }
+
+    pub(super) fn add_triangles(&mut self, mesh: &Self) {
+        self.steps.iter_mut().zip(&mesh.steps).for_each(|(step, other)| step.triangles += other.triangles);
     }
 
     /// The coarsest level at which every member strays by less than `tolerance`.

@@ -86,7 +86,7 @@ impl<T: Pod> Table<T> {
         require!(
             needed <= most,
             "scene",
-            "it has more {name} than the {} that this device can hold",
+            "it has more {name} than the {} that this device can hold in one buffer",
             most / row_bytes
         );
         let size = (needed + needed / 2).clamp(SMALLEST_BYTES, most);

@@ -4,10 +4,7 @@ use ash::vk::Format;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use crate::{
-    gpu::VertexLayout,
-    scene::{Mesh, MeshData},
-};
+use crate::{gpu::VertexLayout, scene::Mesh};
 
 /// Meshes are placed in multiples of this many bytes, which every vertex stride divides, so that a draw can
 /// find its vertices by index alone.
@@ -44,10 +41,6 @@ pub(crate) const DETAILED_LAYOUT: VertexLayout = layout(
     &[POSITION, NORMAL, (Format::R32G32B32A32_SFLOAT, 20), (Format::R16G16B16A16_UNORM, 36)],
 );
 
-pub(super) fn is_detailed(data: &MeshData) -> bool {
-    !(data.uvs.iter().all(Vec::is_empty) && data.colors.is_empty())
-}
-
 /// The byte offsets of a mesh's parts: its vertices, its welded positions, and the indices of each.
 pub(super) struct Packing {
     stride: usize,
@@ -66,7 +59,7 @@ fn index_lists(mesh: &Mesh) -> [&[u32]; 4] {
 impl Packing {
     pub fn of(mesh: &Mesh) -> Self {
         let (data, sizes) = (mesh.data(), index_lists(mesh).map(size_of_val));
-        let stride = if is_detailed(data) { size_of::<DetailedVertex>() } else { size_of::<PlainVertex>() };
+        let stride = if data.is_detailed() { size_of::<DetailedVertex>() } else { size_of::<PlainVertex>() };
         let positions = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
         let indices = positions + size_of_val(&mesh.caster().positions[..]);
         let caster_indices = indices + sizes[0] + sizes[1];

@@ -87,13 +87,10 @@ impl Instance {
         Aabb::around(center, DVec3::splat(placed.farthest(center)))
     }
 
-    /// The most that its transform lengthens any of the mesh's axes.
+    /// No less than the most that its transform lengthens anything, and just that unless it shears.
     pub(crate) fn stretch(&self) -> f64 {
-        [0, 1, 2]
-            .map(|axis| self.transform.matrix3.col(axis).length_squared())
-            .into_iter()
-            .fold(0.0, f64::max)
-            .sqrt()
+        let products = self.transform.matrix3.transpose() * self.transform.matrix3;
+        (products.abs() * DVec3::ONE).max_element().sqrt()
     }
 
     pub(crate) fn shows_shadows(&self) -> bool {

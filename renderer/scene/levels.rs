@@ -82,7 +82,7 @@ impl Levels {
             .expect("positions are whole vertices");
         let (extent, locks) = (meshopt::simplify_scale(&vertices), vec![false; positions.len()]);
         let start = self.all[0].clusters.indices().len();
-        let (mut indices, fans) = without_fans(indices, positions.len());
+        let (mut indices, fans) = without_fans(indices, &meshopt::generate_position_remap(&vertices));
         // Levels halve, unless the mesh is so large that they would then run out.
         let step =
             (indices.len() as f64 / (3 * FEWEST_TRIANGLES) as f64).powf(1.0 / MAX_LEVELS as f64).max(2.0);
@@ -132,12 +132,13 @@ fn mean_normal(positions: &[Vec3], indices: &[u32]) -> Vec3 {
     (sum / area).as_vec3()
 }
 
-/// The triangles that the simplifier can take, and those round hubs.
-fn without_fans(indices: &[u32], vertices: usize) -> (Vec<u32>, Vec<u32>) {
-    let mut neighbours = vec![0u32; vertices];
-    indices.iter().for_each(|&index| neighbours[index as usize] += 1);
+/// The triangles that the simplifier can take, and those round hubs. Vertices that coincide have one of `places`.
+fn without_fans(indices: &[u32], places: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut neighbours = vec![0u32; places.len()];
+    let place = |index: u32| places[index as usize] as usize;
+    indices.iter().for_each(|&index| neighbours[place(index)] += 1);
     let is_plain =
-        |triangle: &&[u32; 3]| triangle.iter().all(|&index| neighbours[index as usize] <= MOST_NEIGHBOURS);
+        |triangle: &&[u32; 3]| triangle.iter().all(|&index| neighbours[place(index)] <= MOST_NEIGHBOURS);
     let (plain, fans): (Vec<[u32; 3]>, Vec<[u32; 3]>) = indices.as_chunks().0.iter().partition(is_plain);
     (plain.into_flattened(), fans.into_flattened())
 }

@@ -21,6 +21,7 @@ struct Prepared {
     bounds: Aabb,
     levels: Levels,
     faceted: bool,
+    short_lived: bool,
     caster: CasterMesh,
 }
 
@@ -38,7 +39,7 @@ impl Mesh {
         let clusters = cluster::arrange(&data.positions, &mut data.indices, true);
         let (levels, faceted) = surface::levels(&data, clusters);
         let caster = CasterMesh::optimized(&data.positions, &data.indices);
-        Ok(Self::assemble(data, levels, faceted, caster))
+        Ok(Self::assemble(data, levels, Some(faceted), caster))
     }
 
     /// Takes a mesh as it is, many times faster than [`new`](Self::new). For one that is about to be replaced,
@@ -50,12 +51,20 @@ impl Mesh {
             Topology::Triangles => CasterMesh::verbatim(&data.positions, &data.indices, &clusters),
             _ => CasterMesh::optimized(&[], &[]),
         };
-        Ok(Self::assemble(data, Levels::exact(clusters), false, caster))
+        Ok(Self::assemble(data, Levels::exact(clusters), None, caster))
     }
 
-    fn assemble(data: MeshData, levels: Levels, faceted: bool, caster: CasterMesh) -> Self {
+    /// Nothing is known of whether a short-lived mesh is `faceted`.
+    fn assemble(data: MeshData, levels: Levels, faceted: Option<bool>, caster: CasterMesh) -> Self {
         let bounds = levels.all[0].clusters.bounds();
-        Self(Arc::new(Prepared { data, bounds, levels, faceted, caster }))
+        Self(Arc::new(Prepared {
+            data,
+            bounds,
+            levels,
+            faceted: faceted == Some(true),
+            short_lived: faceted.is_none(),
+            caster,
+        }))
     }
 
     /// The vertices as they were given, and the triangles in drawing order.
@@ -76,6 +85,10 @@ impl Mesh {
     /// Whether every vertex is known to have the normal of its triangles, as in a flat-shaded mesh.
     pub(crate) fn is_faceted(&self) -> bool {
         self.0.faceted
+    }
+
+    pub(crate) fn is_short_lived(&self) -> bool {
+        self.0.short_lived
     }
 
     pub(crate) fn levels(&self) -> &Levels {

@@ -59,6 +59,11 @@ impl MeshData {
         self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
 
+    /// Whether it has texture coordinates or colours.
+    pub(crate) fn is_detailed(&self) -> bool {
+        !(self.uvs.iter().all(Vec::is_empty) && self.colors.is_empty())
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         let count = self.positions.len();
         let longest = count.max(self.indices.len());

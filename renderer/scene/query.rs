@@ -41,8 +41,16 @@ impl Scene {
         self.materials.get(id).map(|material| (&material.value, material.revision))
     }
 
-    pub(crate) fn users(&self, id: MaterialId) -> impl Iterator<Item = InstanceId> {
+    pub(crate) fn mesh_users(&self, id: MeshId) -> impl Iterator<Item = InstanceId> {
+        self.meshes.get(id).into_iter().flat_map(|mesh| mesh.users.iter().copied())
+    }
+
+    pub(crate) fn material_users(&self, id: MaterialId) -> impl Iterator<Item = InstanceId> {
         self.materials.get(id).into_iter().flat_map(|material| material.users.iter().copied())
+    }
+
+    pub(crate) fn instance_count(&self) -> usize {
+        self.instances.len()
     }
 
     pub(crate) fn placed(&self, id: InstanceId) -> Option<&Placed> {
@@ -72,10 +80,6 @@ impl Scene {
 
     pub(crate) fn entities(&self) -> impl Iterator<Item = &Placed> {
         self.solid(&self.entities)
-    }
-
-    pub(crate) fn swaying_statics(&self) -> impl Iterator<Item = &Placed> {
-        self.solid(&self.swaying_statics)
     }
 
     pub(crate) fn mirrors(&self) -> impl Iterator<Item = &Placed> {

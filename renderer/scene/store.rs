@@ -57,7 +57,6 @@ pub struct Scene {
     pub(super) static_receivers: SpatialIndex<InstanceId>,
     pub(super) other_statics: SpatialIndex<InstanceId>,
     pub(super) entities: BTreeSet<InstanceId>,
-    pub(super) swaying_statics: BTreeSet<InstanceId>,
     pub(super) mirrors: BTreeSet<InstanceId>,
     pub(super) translucent_casters: usize,
     pub(super) wind_time: f64,
@@ -341,9 +340,6 @@ impl Scene {
         if material.mirror > 0.0 && !instance.shadow_only {
             self.mirrors.insert(id);
         }
-        if material.sways() && instance.mobility == Mobility::Static {
-            self.swaying_statics.insert(id);
-        }
         if instance.mobility != Mobility::Static {
             self.entities.insert(id);
         } else if !bounds.is_empty() {
@@ -357,7 +353,6 @@ impl Scene {
         self.materials[instance.material].users.remove(&id);
         self.translucent_casters -= usize::from(self.casts_tint(&instance));
         self.mirrors.remove(&id);
-        self.swaying_statics.remove(&id);
         if !self.entities.remove(&id) && !bounds.is_empty() {
             self.touch_statics(&instance, bounds).remove(id, &bounds);
         }

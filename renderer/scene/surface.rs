@@ -17,6 +17,8 @@ const COLOR_WEIGHT: f32 = 1.0;
 /// and a texture that spans the mesh may slide as far as the surface strays, where this many triangles span it.
 const UV_WEIGHT: f32 = 16.0;
 
+/// A normal, two sets of texture coordinates and a colour.
+const MOST_VALUES: usize = 11;
 /// Attributes this close are equal but for rounding, as along a sphere's seam.
 const SAME_VALUE: f32 = 1e-6;
 
@@ -69,12 +71,15 @@ fn simplified(data: &MeshData, clusters: Clusters) -> Levels {
 /// The indices, with one vertex standing for all that equal it. The simplifier takes the others for seams.
 fn shared_indices(data: &MeshData, attributes: &Attributes) -> Vec<u32> {
     let width = attributes.weights.len();
-    let values = |vertex: u32| &attributes.values[vertex as usize * width..][..width];
-    let alike = |a, b| values(a).iter().zip(values(b)).all(|(a, b)| (a - b).abs() <= SAME_VALUE);
-    let positions =
-        meshopt::VertexDataAdapter::new(bytemuck::cast_slice(&data.positions), size_of::<Vec3>(), 0)
-            .expect("positions are whole vertices");
-    let (count, remap) = meshopt::generate_vertex_remap_custom(&positions, Some(&data.indices), alike);
+    let key = |(vertex, position): (usize, &Vec3)| {
+        let values =
+            attributes.values[vertex * width..][..width].iter().map(|value| (value / SAME_VALUE).round());
+        // Adding zero makes one number of the two zeros.
+        let mut numbers = position.to_array().into_iter().chain(values).map(|number| number + 0.0);
+        [(); 3 + MOST_VALUES].map(|()| numbers.next().unwrap_or(0.0))
+    };
+    let keys: Vec<_> = data.positions.iter().enumerate().map(key).collect();
+    let (count, remap) = meshopt::generate_vertex_remap(&keys, Some(&data.indices));
     let mut first = vec![None; count];
     data.indices.iter().map(|&index| *first[remap[index as usize] as usize].get_or_insert(index)).collect()
 }
@@ -88,4 +93,55 @@ fn uv_span(data: &MeshData, uvs: &[Vec2], bounds: &Aabb) -> f32 {
     });
     let (area, uv_area) = areas.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
     ((area / uv_area).sqrt() / bounds.size().max_element()).min(1.0) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Mesh;
+
+    fn floor(height: impl Fn(f32, f32) -> f32) -> MeshData {
+        let mut data = MeshData::default();
+        for (x, z) in (0..1024).map(|i| ((i % 32) as f32, (i / 32) as f32)) {
+            data.push_quad(
+                [(x, z), (x, z + 1.0), (x + 1.0, z + 1.0), (x + 1.0, z)]
+                    .map(|(x, z)| Vec3::new(x, height(x, z), z)),
+            );
+        }
+        data
+    }
+
+    fn fewest_triangles(data: MeshData) -> usize {
+        Mesh::new(data).unwrap().levels().all.last().unwrap().clusters.indices().len() / 3
+    }
+
+    #[test]
+    fn coplanar_quads_merge_unless_their_colours_differ() {
+        let mut data = floor(|_, _| 0.0);
+        assert!(fewest_triangles(data.clone()) < 256);
+        data.colors =
+            (0..data.positions.len()).map(|i| Vec4::splat(((i / 4 + i / 128) % 2) as f32)).collect();
+        assert_eq!(fewest_triangles(data), 2048);
+    }
+
+    #[test]
+    fn only_a_mesh_whose_normals_are_all_its_faces_is_faceted() {
+        let is_faceted = |data| Mesh::new(data).unwrap().is_faceted();
+        let mut data = floor(|x, _| (x * 0.3).sin());
+        assert!(is_faceted(data.clone()));
+        data.normals[7] = Vec3::X;
+        assert!(!is_faceted(data.clone()) && !is_faceted(MeshData { normals: Vec::new(), ..data }));
+    }
+
+    #[test]
+    fn a_tip_with_a_normal_for_each_face_counts_as_one_hub() {
+        let mut data = MeshData::default();
+        let rim = |i: u32| Vec2::from_angle(i as f32 / 2000.0 * std::f32::consts::TAU).extend(0.0);
+        for i in 0..2000 {
+            data.positions.extend([Vec3::Z, rim(i), rim(i + 1)]);
+            data.normals.extend([rim(i), rim(i), rim(i + 1)]);
+            data.indices.extend([0, 1, 2].map(|corner| 3 * i + corner));
+        }
+        assert_eq!(fewest_triangles(data), 2000);
+    }
 }

@@ -49,7 +49,8 @@ pub struct View {
     pub secondary: bool,
     /// How far, in pixels, a level of detail may stray from the true surface. At 0 every mesh is drawn exactly.
     pub detail_tolerance: f64,
-    /// Skip what other surfaces hide. It changes no pixel.
+    /// Skip what other surfaces hide. It changes no pixel, but for which of two opaque surfaces at the very same depth
+    /// shows in the frame that one comes out of hiding.
     pub occlusion_culling: bool,
     /// Other cameras, such as a probe's, will read this view's shadows. A scene with mirrors implies it.
     pub has_secondary_views: bool,

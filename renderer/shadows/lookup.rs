@@ -22,9 +22,9 @@ const OVERHANG: f64 = 0.05;
 /// One frame's shadows, for passes later in that frame to read.
 #[derive(Clone, Debug)]
 pub struct ShadowMap {
-    /// The cascades. If a [`Scene`] cast into them, add [`origin`](Self::origin) to its positions to get theirs.
+    /// The cascades. If a [`Scene`](crate::Scene) cast into them, add [`origin`](Self::origin) to its positions to get theirs.
     pub plan: Plan,
-    /// The scene's [origin](Scene::origin).
+    /// The scene's [origin](crate::Scene::origin).
     pub origin: DVec3,
     /// Each cascade's work, not counting the host's own casters.
     pub stats: Vec<CascadeStats>,

@@ -14,11 +14,11 @@ use crate::{
     gpu::{Binding, BindingKind, Blend, Depth, PipelineDesc, Sampler},
     graph::{Commands, PassBuilder},
     resident::{Kind, Resident, Shape, Traits},
-    scene::{Placed, Topology},
+    scene::Topology,
     shaders::{MaterialFlags as Flags, Variant, compiled},
     visibility::{
-        Context, Counter, Culling, DrawCounts, DrawState, Draws, Jobs, MATERIAL_SET, Pick, Viewpoint,
-        near_to_far, vertex_buffers,
+        Context, Counter, Culling, DrawCounts, DrawList, DrawState, Draws, Jobs, MATERIAL_SET, Pick,
+        Viewpoint, near_to_far, vertex_buffers,
     },
 };
 
@@ -33,8 +33,8 @@ struct RegionConstants {
 
 /// The casters that move, in the order of the planner's lists.
 pub(super) struct Movers<'a> {
-    pub opaque: Vec<&'a Placed>,
-    pub translucent: Vec<&'a Placed>,
+    pub opaque: Vec<Pick<'a>>,
+    pub translucent: Vec<Pick<'a>>,
 }
 
 #[derive(Clone)]
@@ -46,13 +46,20 @@ struct RegionDraws {
     draws: Draws,
 }
 
+/// The jobs of some regions, each with its pass and its scissor.
+#[derive(Default)]
+pub(super) struct Picked {
+    jobs: Jobs,
+    lists: Vec<((usize, CasterKind), Rect, DrawList)>,
+}
+
 pub(super) struct SceneCasters(Vec<RegionDraws>);
 
 impl SceneCasters {
-    /// Adds the one pass that culls for every region.
-    pub fn cull(context: &mut Context, plan: &Plan, movers: &Movers, up: DVec3) -> Result<Self> {
+    /// Picks the casters of every region. They make one lot, unless the device could not cull so many at once.
+    pub fn pick(context: &Context, plan: &Plan, movers: &Movers, up: DVec3) -> Vec<Picked> {
         profiling::scope!("pick casters");
-        let (mut jobs, mut lists) = (Jobs::default(), Vec::new());
+        let (mut lots, mut lot) = (Vec::new(), Picked::default());
         for (index, cascade) in plan.cascades.iter().enumerate() {
             let right =
                 up.cross(cascade.to_sun).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
@@ -69,39 +76,50 @@ impl SceneCasters {
                         Counter::Layer(index),
                     );
                     let picks = pick(context.resident, cascade, region, kind, movers);
-                    let list = jobs.sweep(context.scene, context.resident, &viewpoint, &picks);
-                    lists.push((
-                        (index, kind),
-                        kind.texels(region.scissor),
-                        viewpoint.clip_from_position(),
-                        list,
-                    ));
+                    if !Culling::has_room(
+                        context.executor.gpu(),
+                        &lot.jobs,
+                        picks.iter().map(|(pick, _)| pick.count()).sum(),
+                    ) {
+                        lots.push(std::mem::take(&mut lot));
+                    }
+                    let list = lot.jobs.sweep(context.scene, context.resident, &viewpoint, &picks);
+                    lot.lists.push(((index, kind), kind.texels(region.scissor), list));
                 }
             }
         }
-        let mut culling = Culling::new(context, jobs)?;
-        culling.run(
-            context,
-            GROUP,
-            "cull casters",
-            lists.iter().map(|(.., list)| list.sweep).collect(),
-            None,
-        );
-        let regions = lists.into_iter().map(|(pass, scissor, clip_from_position, list)| {
-            let constants = RegionConstants {
-                clip_from_position,
-                wind_phase: context.scene.wind_phase(),
-                padding: [0.0; 3],
-            };
-            Ok(RegionDraws {
-                pass,
-                scissor,
-                constants,
-                counts: list.counts,
-                draws: Draws::new(context, &culling, &list)?,
-            })
-        });
-        regions.collect::<Result<_>>().map(Self)
+        lots.push(lot);
+        lots
+    }
+
+    /// Adds a pass that culls each lot.
+    pub fn cull(context: &mut Context, lots: Vec<Picked>) -> Result<Self> {
+        let (mut regions, wind_phase) = (Vec::new(), context.scene.wind_phase());
+        for Picked { jobs, lists } in lots {
+            let mut culling = Culling::new(context, jobs)?;
+            culling.run(
+                context,
+                GROUP,
+                "cull casters",
+                lists.iter().map(|(.., list)| list.sweep).collect(),
+                None,
+            );
+            for (pass, scissor, list) in lists {
+                let constants = RegionConstants {
+                    clip_from_position: list.sweep.clip_from_position,
+                    wind_phase,
+                    padding: [0.0; 3],
+                };
+                regions.push(RegionDraws {
+                    pass,
+                    scissor,
+                    constants,
+                    counts: list.counts,
+                    draws: Draws::new(context, &culling, &list)?,
+                });
+            }
+        }
+        Ok(Self(regions))
     }
 }
 
@@ -127,10 +145,8 @@ fn pick<'a>(
         );
     }
     let movers = if tint { &movers.translucent } else { &movers.opaque };
-    let listed = region.entities.iter().map(|&i| (movers[i], resident.kind(movers[i].id)));
-    picks.extend(
-        listed.filter(|(_, kind)| casts(kind)).map(|(placed, kind)| (Pick::One(placed), state(&kind, true))),
-    );
+    let listed = region.entities.iter().map(|&i| (movers[i], movers[i].kind(resident)));
+    picks.extend(listed.filter(|(_, kind)| casts(kind)).map(|(pick, kind)| (pick, state(&kind, true))));
     let depth = Plane::through(DVec3::ZERO, -cascade.to_sun);
     near_to_far(
         &mut picks,

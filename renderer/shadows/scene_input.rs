@@ -8,19 +8,23 @@ use super::{
 };
 use crate::{
     error::Result,
-    geometry::{Aabb, Projection},
+    geometry::{Aabb, Camera, Projection},
+    resident::{Resident, Traits},
     scene::{Mobility, Placed, Scene, View},
-    visibility::Context,
+    visibility::{Context, Pick},
 };
+
+/// The cascades that start within the wind distance seldom end beyond this many times it.
+const WINDY_REACH: f64 = 8.0;
 
 impl Shadows {
     /// Fits the cascades to a view, whose positions are relative to the scene's first origin, and adds the passes that
     /// draw the scene's casters where they are out of date.
     pub(crate) fn cast_scene(&mut self, context: &mut Context, view: &View) -> Result<ShadowMap> {
         let scene = context.scene;
-        let movers = scene.entities().chain(scene.swaying_statics()).filter(|placed| placed.instance.casts);
+        let movers = movers(scene, context.resident, &view.camera, self.settings().wind_distance);
         let (translucent, opaque) = match scene.has_translucent_casters() {
-            true => movers.partition(|placed| scene.parts(&placed.instance).1.is_translucent()),
+            true => movers.partition(|pick| pick.kind(context.resident).is_translucent()),
             false => (Vec::new(), movers.collect()),
         };
         let [entities, panes] = [&opaque, &translucent].map(|movers| entity_bounds(scene, movers));
@@ -45,21 +49,50 @@ impl Shadows {
             all_round: view.has_secondary_views || scene.mirrors().next().is_some(),
         };
         let planned = self.plan(context.executor, &input, Some(scene))?;
-        let casters =
-            SceneCasters::cull(context, &planned.plan, &Movers { opaque, translucent }, view.up.normalize())?;
+        let picked =
+            SceneCasters::pick(context, &planned.plan, &Movers { opaque, translucent }, view.up.normalize());
+        let casters = SceneCasters::cull(context, picked)?;
         Ok(self.draw(context.graph, planned, &casters))
     }
 }
 
-fn entity_bounds(scene: &Scene, movers: &[&Placed]) -> Vec<EntityBounds> {
+/// The entities that cast, and the static casters that sway. A cell of those counts as one, unless it is near and so
+/// sparse that its box would have far more tiles redrawn than its members' do.
+fn movers<'a>(
+    scene: &'a Scene,
+    resident: &'a Resident,
+    camera: &Camera,
+    wind_distance: f64,
+) -> impl Iterator<Item = Pick<'a>> {
+    let cells = resident.windblown_cells().filter(|cell| cell.kind.traits.contains(Traits::CASTS));
+    let swaying = cells.flat_map(move |cell| {
+        let near = camera.lens.projection == Projection::Orthographic
+            || cell.bounds.distance(camera.eye()) < WINDY_REACH * wind_distance;
+        let opened =
+            near && (cell.members().len() as f64) * cell.size.powi(2) < cell.bounds.size().length_squared();
+        let members = opened.then(|| Pick::Cell(cell).instances(scene).map(Pick::One));
+        members.into_iter().flatten().chain((!opened).then_some(Pick::Cell(cell)))
+    });
+    scene.entities().filter(|placed| placed.instance.casts).map(Pick::One).chain(swaying)
+}
+
+fn entity_bounds(scene: &Scene, movers: &[Pick]) -> Vec<EntityBounds> {
     let wind = scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
-    let entity = |placed: &&Placed| EntityBounds {
-        bounds: placed.bounds,
-        revision: placed.revision ^ if scene.parts(&placed.instance).1.sways() { wind } else { 0 },
-        reach: match placed.instance.mobility {
-            Mobility::Static => EntityReach::Wind,
-            Mobility::Entity => EntityReach::Near,
-            Mobility::LargeEntity => EntityReach::All,
+    let entity = |pick: &Pick| match *pick {
+        // An edit to a member has its tiles redrawn anyway, so a cell needs only a number that no instance has.
+        Pick::Cell(cell) => EntityBounds {
+            bounds: cell.bounds,
+            revision: !u64::from(cell.list.start) ^ wind,
+            reach: EntityReach::Wind,
+        },
+        Pick::One(Placed { instance, bounds, revision, .. }) => EntityBounds {
+            bounds: *bounds,
+            revision: revision ^ if scene.parts(instance).1.sways() { wind } else { 0 },
+            reach: match instance.mobility {
+                Mobility::Static => EntityReach::Wind,
+                Mobility::Entity => EntityReach::Near,
+                Mobility::LargeEntity => EntityReach::All,
+            },
         },
     };
     movers.iter().map(entity).collect()

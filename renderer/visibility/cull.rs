@@ -9,15 +9,17 @@ use crate::{
     gpu::{
         Binding,
         BindingKind::{Buffer, Sampled},
-        BufferSlice, PipelineDesc, Sampler,
+        BufferSlice, Gpu, PipelineDesc, Sampler,
     },
     graph::{Access, BufferHandle, ImageHandle},
     resident::Tables,
     shaders::{SweepFlags, WORKGROUP, compiled},
 };
 
-/// What one dispatch can write on any device, less room for each sweep's last workgroup to be nearly empty.
+/// One dispatch can write this many draws on any device, even if each of this many sweeps ends in a nearly empty
+/// workgroup.
 const MOST_DRAWS: u64 = 4_000_000;
+const MOST_SWEEPS: usize = 2048;
 
 const CULL: PipelineDesc = PipelineDesc::compute(
     compiled::CULL_COMP,
@@ -60,21 +62,32 @@ pub(crate) struct Culling {
     has_run: bool,
 }
 
+fn most_records(gpu: &Gpu) -> u64 {
+    u64::from(gpu.properties.limits.max_storage_buffer_range) / size_of::<Record>() as u64
+}
+
 impl Culling {
+    /// Whether one pass is likely to take `jobs` with a further sweep of so many instances.
+    pub fn has_room(gpu: &Gpu, jobs: &Jobs, instances: usize) -> bool {
+        jobs.sweeps < MOST_SWEEPS
+            && jobs.draws < MOST_DRAWS / 4
+            && jobs.records + instances as u64 <= most_records(gpu)
+    }
+
     /// Sends the jobs, and whatever they draw that is still waiting.
     pub fn new(context: &mut Context, jobs: Jobs) -> Result<Self> {
         if jobs.jobs.is_empty() {
             return Ok(Self { buffers: None, has_run: false });
         }
         let Context { graph, executor, scene, resident, .. } = context;
-        let range = u64::from(executor.gpu().properties.limits.max_storage_buffer_range);
         let [draw_bytes, record_bytes] = [size_of::<Draw>(), size_of::<Record>()].map(|bytes| bytes as u64);
-        let limits = [("draws", jobs.draws, MOST_DRAWS), ("instances", jobs.records, range / record_bytes)];
+        let limits =
+            [("draws", jobs.draws, MOST_DRAWS), ("instances", jobs.records, most_records(executor.gpu()))];
         for (what, count, most) in limits {
             require!(
                 count <= most,
                 "view",
-                "it or its shadows could need {count} {what} at once, over {most}"
+                "it could need {count} {what} at once, over {most}; bring its far plane or shadow distance nearer"
             );
         }
         resident.deliver(jobs.assets, scene, executor, graph)?;

@@ -13,7 +13,7 @@ use crate::{
     error::Result,
     gpu::{Binding, BindingKind, PipelineDesc, VertexLayout},
     graph::{Access, BufferHandle, Commands, PassBuilder},
-    resident::{DETAILED_LAYOUT, PLAIN_LAYOUT, POSITION_LAYOUT, Shape},
+    resident::{DETAILED_LAYOUT, MAPS, PLAIN_LAYOUT, POSITION_LAYOUT, Shape},
     shaders::MaterialFlags,
 };
 
@@ -74,22 +74,24 @@ impl Draws {
         self.calls.is_empty()
     }
 
-    /// Says what a pass that records `all`, which one culling wrote, reads.
+    /// Says what a pass that records `all` reads.
     pub fn declare<'g, 'a, 'd>(
         pass: PassBuilder<'g, 'a>,
         all: impl IntoIterator<Item = &'d Self>,
     ) -> PassBuilder<'g, 'a> {
-        let (mut buffers, mut pages) = (None, Vec::new());
-        for draws in all {
-            buffers = buffers.or(draws.buffers);
-            draws
-                .calls
-                .iter()
-                .for_each(|call| pages.extend((!pages.contains(&call.page)).then_some(call.page)));
+        let mut uses = Vec::new();
+        for Self { buffers, calls } in all {
+            let Some(Buffers { tables, draws, records, .. }) = *buffers else { continue };
+            let shared = [
+                (draws, Access::Indirect),
+                (tables.materials, Access::StorageRead),
+                (records, Access::Geometry),
+            ];
+            for used in shared.into_iter().chain(calls.iter().map(|call| (call.page, Access::Geometry))) {
+                uses.extend((!uses.contains(&used)).then_some(used));
+            }
         }
-        let Some(Buffers { tables, draws, records, .. }) = buffers else { return pass };
-        let pass = pass.buffers(draws, Access::Indirect).buffers(tables.materials, Access::StorageRead);
-        pages.into_iter().chain([records]).fold(pass, |pass, buffer| pass.buffers(buffer, Access::Geometry))
+        uses.into_iter().fold(pass, |pass, (buffer, access)| pass.buffers(buffer, access))
     }
 
     /// Records the calls. `prepare` runs once, after the first pipeline is bound.
@@ -109,7 +111,8 @@ impl Draws {
         let (stride, mut prepare, mut bound_maps, mut bound_page) =
             (size_of::<Draw>() as u64, Some(prepare), None, None);
         for Call { state, page, maps, draws: range } in self.calls.iter() {
-            let (desc, wanted_maps) = (pipeline(state), Some((state.textures, state.flags)));
+            let (desc, wanted_maps) =
+                (pipeline(state), Some((state.textures, state.flags & MaterialFlags::from_iter(MAPS))));
             commands.cull(
                 if state.one_sided { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
                 state.mirrored,

@@ -92,10 +92,11 @@ impl DrawList {
 #[derive(Default)]
 pub(crate) struct Jobs {
     pub(super) jobs: Vec<Job>,
+    pub(super) sweeps: usize,
     pub(super) draws: u64,
     /// One for each instance that may be drawn.
     pub(super) records: u64,
-    /// What they draw, if any of that may not have reached the device.
+    /// What they draw that has not reached the device.
     pub(super) assets: Vec<Asset>,
 }
 
@@ -115,9 +116,11 @@ impl Jobs {
             list.counts.triangles += self.push(resident, viewpoint, pick, &state);
             list.push(state, pick.material(), start..self.draws);
             if resident.is_behind() {
-                self.assets.extend(pick.assets(scene, state.flags));
+                self.assets
+                    .extend(pick.assets(scene, state.flags).filter(|&asset| resident.is_waiting(asset)));
             }
         }
+        self.sweeps += 1;
         list.counts.draws = self.draws - first_draw;
         list.sweep.jobs = UVec2::new(first_job as u32, self.jobs.len() as u32);
         list.sweep.draws = UVec2::new(first_draw as u32, self.draws as u32);

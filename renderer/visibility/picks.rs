@@ -58,6 +58,14 @@ impl<'a> Pick<'a> {
         }
     }
 
+    /// How many instances it has.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Cell(cell) => cell.members().len(),
+            Self::One(_) => 1,
+        }
+    }
+
     pub fn instances(self, scene: &'a Scene) -> impl Iterator<Item = &'a Placed> {
         let (cell, one) = match self {
             Self::Cell(cell) => (Some(cell), None),
@@ -71,8 +79,12 @@ impl<'a> Pick<'a> {
         let mipmaps = scene.material(self.material()).map_or([None; 5], |material| scene.mipmaps(material));
         let maps =
             mipmaps.into_iter().zip(MAPS).filter_map(move |(key, map)| key.filter(|_| flags.contains(map)));
-        let meshes = self.instances(scene).map(|placed| Asset::Mesh(placed.instance.mesh));
-        maps.map(|(id, averaging)| Asset::Texture(id, averaging)).chain(meshes)
+        let meshes = match self {
+            Self::Cell(cell) => &cell.meshes[..],
+            Self::One(placed) => std::slice::from_ref(&placed.instance.mesh),
+        };
+        maps.map(|(id, averaging)| Asset::Texture(id, averaging))
+            .chain(meshes.iter().copied().map(Asset::Mesh))
     }
 }
 

@@ -109,10 +109,6 @@ impl Viewpoint {
         }
     }
 
-    pub fn clip_from_position(&self) -> Mat4 {
-        self.sweep.clip_from_position
-    }
-
     /// The narrowest pixel or texel on anything in a box, and the least that a level of detail may stray there, for
     /// meshes of that `flatness`.
     pub(super) fn finest(&self, bounds: &Aabb, flatness: f32) -> (f64, f64) {

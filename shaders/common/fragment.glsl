@@ -14,8 +14,8 @@ const float LEAST_MAPPED_Z = 0.01;
 
 // Tilts a normal by the normal map, in a tangent frame found from derivatives.
 vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
-    vec2 uv = uvOf(NORMAL), uvDx = dFdx(uv), uvDy = dFdy(uv);
-    vec3 texel = texture(normalMap, uv).xyz * 2.0 - 1.0;
+    vec2 at = uvOf(NORMAL), uvDx = dFdx(at), uvDy = dFdy(at);
+    vec3 texel = texture(normalMap, at).xyz * 2.0 - 1.0;
     float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y) * (gl_FrontFacing ? 1.0 : -1.0);
     vec3 tangent = (dx * uvDy.y - dy * uvDx.y) * turn, bitangent = (dx * uvDy.x - dy * uvDx.x) * turn;
     tangent -= normal * dot(normal, tangent);

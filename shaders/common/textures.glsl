@@ -6,19 +6,16 @@ layout(set = 1, binding = 3) uniform sampler2D normalMap;
 layout(set = 1, binding = 4) uniform sampler2D occlusionMap;
 layout(set = 1, binding = 5) uniform sampler2D emissiveMap;
 
-layout(location = 2) in vec4 uvs;
+layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 vertexColor;
 layout(location = 4) flat in uvec4 factors;
 
 #include "material.glsl"
 
-const int BASE_COLOR = 0, METALLIC_ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSIVE = 4;
+layout(location = 6) in vec2 movedUvs[MAPS];
 
 vec2 uvOf(int slot) {
-    if (!MOVED_MAPS) return uvs.xy;
-    vec4 u = material.uvRows[2 * slot], v = material.uvRows[2 * slot + 1];
-    vec3 uv = vec3(u.w == 0.0 ? uvs.xy : uvs.zw, 1.0);
-    return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
+    return MOVED_MAPS ? movedUvs[slot] : uv;
 }
 
 vec4 untexturedColor() {

@@ -9,24 +9,40 @@ layout(location = 5) in vec4 row1;
 layout(location = 6) in vec4 row2;
 layout(location = 7) in uvec4 factors;
 
-layout(location = 2) out vec4 uvs;
+layout(location = 2) out vec2 uv;
 layout(location = 3) out vec4 vertexColor;
 layout(location = 4) flat out uvec4 instanceFactors;
 
 #include "material.glsl"
+
+layout(location = 6) out vec2 movedUvs[MAPS];
 
 // Gusts travel along the mesh's x and z as waves 8 and 16 units long, which tile from chunk to chunk.
 const vec3 WIND_WAVES = radians(360.0) * vec3(1.0 / 8.0, 0.0, 1.0 / 16.0);
 // This share of the sway is a flutter, so many times faster.
 const float FLUTTER = 0.3, FLUTTER_RATE = 3.0;
 
+// Fragments don't do this, since on lavapipe 22 those that only help with derivatives read zeros from a table.
+void moveUv(int slot) {
+    vec4 u = material.uvRows[2 * slot], v = material.uvRows[2 * slot + 1];
+    vec3 given = vec3(u.w == 0.0 ? meshUvs.xy : meshUvs.zw, 1.0);
+    movedUvs[slot] = vec2(dot(u.xyz, given), dot(v.xyz, given));
+}
+
 // Relative to the viewpoint's origin.
 vec3 placeVertex(float windPhase) {
     vec3 position = meshPosition;
     instanceFactors = factors;
     if (DETAILED) {
-        uvs = meshUvs;
+        uv = meshUvs.xy;
         vertexColor = meshColor;
+    }
+    if (MOVED_MAPS) {
+        if (BASE_COLOR_MAP) moveUv(BASE_COLOR);
+        if (METALLIC_ROUGHNESS_MAP) moveUv(METALLIC_ROUGHNESS);
+        if (NORMAL_MAP) moveUv(NORMAL);
+        if (OCCLUSION_MAP) moveUv(OCCLUSION);
+        if (EMISSIVE_MAP) moveUv(EMISSIVE);
     }
     if (SWAYS) {
         float phase = windPhase + dot(position, WIND_WAVES);

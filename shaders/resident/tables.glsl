@@ -7,7 +7,7 @@ struct Instance {
     uint mesh;
     uint material;
     uint flags;
-    float stretch; // the length of its longest axis
+    float stretch; // the most that it lengthens anything
 };
 
 struct Material {

@@ -50,7 +50,7 @@ layout(set = 0, binding = 10) buffer Totals { uint totals[]; };
 
 // The rounding of a position, as a share of the largest coordinate that went into it.
 const float ROUNDING = 3.6e-7;
-// A transform whose determinant is a smaller share of its longest axis cubed is flat, and has no inside to cull by.
+// A transform of less volume is flat, and has no inside to cull by.
 const float FLAT = 1e-5;
 
 // An instance, relative to the sweep's origin.
@@ -79,14 +79,25 @@ Box worldBox(Placed it) {
     return Box(it.transform * vec4(it.box.center, 1.0), lengths * it.box.extent);
 }
 
+// Carries normals, to within a length and a sign.
+mat3 cofactors(Placed it) {
+    mat3 axes = mat3(it.transform) / it.stretch;
+    return mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+}
+
+// The determinant, as a share of the greatest that its stretch allows.
+float volume(Placed it) {
+    return determinant(mat3(it.transform) / it.stretch);
+}
+
 // The coarsest level that strays by less than the sweep allows anywhere on the instance.
 uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
     Box box = worldBox(it);
     float allowed = sweep.tolerance + sweep.toleranceRate * length(max(abs(box.center) - box.extent, 0.0));
     uint last = (job.flags & JOB_EXACT) != 0 ? 0 : chain.levels - 1, level = min(job.firstLevel, last);
     if (level < last && !sweeping(SWEEP_TILED)) {
-        // A change in height moves the edge of a shadow far, on a surface that the sun grazes: on all of it, if it is a sheet.
-        vec3 sheet = meshes[mesh].sheetNormal, normal = mat3(it.transform) * sheet / it.stretch;
+        // Where the sun grazes, a change in height moves a shadow's edge far: all over the mesh, if it is a sheet.
+        vec3 sheet = meshes[mesh].sheetNormal, normal = cofactors(it) * sheet;
         float sine = abs(dot(normal, sweep.toSun.xyz)) * inversesqrt(max(dot(normal, normal), LEAST_FLOAT));
         allowed *= mix(1.0, max(sine, 1.0 / MOST_GRAZING), length(sheet));
     }
@@ -110,19 +121,15 @@ void writeRecord(uint at, uint row, Placed it, uint level, Job job) {
     if ((job.flags & JOB_WELDED) != 0) return;
     uint material = instances[row].material;
     vec4 color = materials[material].baseColor;
-    bool mirrored = determinant(mat3(it.transform) / it.stretch) < 0.0;
     records[at].factors = uvec4(packAlbedo(color.rgb, slack(it, level)),
                                 packEmission(materials[material].emissive, materials[material].metallic),
-                                packFinish(color.a, materials[material].roughness, mirrored), material);
+                                packFinish(color.a, materials[material].roughness, volume(it) < 0.0), material);
 }
 
 // The eye in the mesh's space, times a positive number; or zero, if there is no telling.
 vec4 localEye(Placed it) {
-    mat3 axes = mat3(it.transform) / it.stretch;
-    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    float volume = dot(axes[0], cofactors[0]);
-    vec4 eye = vec4((sweep.eye.xyz - it.transform[3] * sweep.eye.w) * cofactors, volume * it.stretch * sweep.eye.w);
-    return abs(volume) > FLAT ? eye * sign(volume) : vec4(0.0);
+    vec4 eye = vec4((sweep.eye.xyz - it.transform[3] * sweep.eye.w) * cofactors(it), volume(it) * it.stretch * sweep.eye.w);
+    return abs(volume(it)) > FLAT ? eye * sign(volume(it)) : vec4(0.0);
 }
 
 bool facesAway(Cluster cluster, vec4 eye) {

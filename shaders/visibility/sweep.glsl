@@ -34,6 +34,8 @@ uint which;
 
 // In tiles: covers single-precision rounding and the rasteriser's snapping.
 const float TILE_SLOP = 0.01;
+// A box that spans more of the pyramid's last texels is drawn untested, so that no thread holds up the pass.
+const int WIDEST_HIDDEN = 12;
 const float GREATEST_FLOAT = 3e38;
 
 struct Box {
@@ -89,10 +91,11 @@ bool isHidden(mat4 pixelFromMesh, Box local) {
     }
     float nearest = high.z * sweep.nearer.x + sweep.nearer.y;
     ivec4 texels = ivec4(clamp(vec4(low.xy - 1.0, high.xy + 1.0), vec4(0.0), sweep.lastPixel.xyxy)) / int(PYRAMID_TEXEL);
-    // The finest level at which it spans at most three texels each way.
+    // The finest level at which it spans at most three texels each way, or else the last.
     ivec2 span = texels.zw - texels.xy;
     int level = clamp(findMSB(max(span.x, span.y) - 1), 0, int(PYRAMID_LEVELS) - 1);
     texels >>= level;
+    if (any(greaterThan(texels.zw - texels.xy, ivec2(WIDEST_HIDDEN)))) return false;
     ivec2 at = texels.xy;
     bool hidden;
     do {

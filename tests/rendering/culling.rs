@@ -163,3 +163,40 @@ fn small_instances_of_one_mesh_share_draws_each_at_its_own_level() {
     assert!(together.draws < apart.draws / 3, "{together:?} against {apart:?}");
     assert_eq!(batched.differences(&single), 0);
 }
+
+#[test]
+fn levels_of_detail_never_bring_a_surface_through_the_one_that_lies_on_it() {
+    let scaled = |scale: f32| MeshData {
+        positions: ball(48).positions.iter().map(|&at| at * scale).collect(),
+        ..ball(48)
+    };
+    let painted = |mut data: MeshData, color: Vec4| {
+        data.colors = vec![color; data.positions.len()];
+        data
+    };
+    let mut both = painted(scaled(2.0), Vec4::X);
+    let (shell, first) = (painted(scaled(2.002), Vec4::Z), both.positions.len() as u32);
+    both.positions.extend(shell.positions);
+    both.normals.extend(shell.normals);
+    both.colors.extend(shell.colors);
+    both.indices.extend(shell.indices.iter().map(|index| first + index));
+    // A cap that arrives later, and is a small part of what it lies on.
+    let mut cap = scaled(2.002);
+    let faces_eye = |triangle: &&[u32; 3]| cap.positions[triangle[0] as usize].z > 1.6;
+    cap.indices = cap.indices.as_chunks().0.iter().filter(faces_eye).flatten().copied().collect();
+
+    let mut rig = Rig::empty(onlooker(), DVec3::Y);
+    rig.add(both, DVec3::X * -5.0);
+    for x in [0.0, 5.0] {
+        rig.add_with(scaled(2.0), Material::matt(Vec3::X), DVec3::X * x);
+    }
+    rig.add_with(scaled(2.002), Material::matt(Vec3::Z), DVec3::ZERO);
+    let views = [rig.view.detail_tolerance, 0.0]
+        .map(|detail_tolerance| View { detail_tolerance, ..rig.view.clone() });
+    unshadowed(&mut rig, &views[0]);
+    rig.add_with(cap, Material::matt(Vec3::Z), DVec3::X * 5.0);
+    let [usual, exact] = views.map(|view| unshadowed(&mut rig, &view).0);
+    let pairs = usual.picture.pixels.iter().zip(&exact.picture.pixels);
+    let changed = pairs.filter(|(a, b)| a[0].abs_diff(b[0]) > 40).count();
+    assert!(changed < 10, "{changed} pixels changed");
+}

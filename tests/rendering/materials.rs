@@ -100,3 +100,17 @@ fn a_flipbook_uploads_each_texture_once() {
     };
     assert_eq!([0, 1, 2, 3].map(uploads), [true, true, false, false]);
 }
+
+#[test]
+fn a_texture_transform_leaves_no_seam_between_triangles() {
+    // Red in the left half and blue in the right, so that a coarse mipmap shows as purple.
+    let mut rig = swatch(|rig| {
+        let mut material =
+            textured(rig, 64, |i| if i % 64 < 32 { [255, 0, 0, 255] } else { [0, 0, 255, 255] });
+        let left =
+            heliodon::glam::Affine2::from_scale_angle_translation([0.2, 0.2].into(), 0.0, [0.15, 0.4].into());
+        material.base_color_texture.iter_mut().for_each(|slot| slot.transform = left);
+        material
+    });
+    assert!(rig.lit().picture.pixels.iter().all(|pixel| pixel[0] > 127 && pixel[2] < 64));
+}

@@ -167,3 +167,87 @@ fn what_the_cpu_hands_over_does_not_grow_with_the_world() {
     let (small, large) = (handed(120), handed(240));
     assert!(large < small * 3 / 2 && small < 12 * 120 * 120 / 2, "{small} triangles, then {large}");
 }
+
+#[test]
+fn an_asset_over_the_budget_gets_its_turn_though_a_mesh_changes_in_every_frame() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0)).on_own_host();
+    let flag = rig.add(card(1.0), DVec3::Y);
+    let mesh = rig.scene.instance(flag).unwrap().mesh;
+    cutout(&mut rig.scene, |_| true);
+    rig.host.set_upload_budget(4096);
+    for _ in 0..3 {
+        rig.scene.replace_mesh(mesh, Mesh::short_lived(card(1.0)).unwrap()).unwrap();
+        frame(&mut rig);
+    }
+    assert_eq!(rig.host.renderer().waiting_upload_bytes(), 0);
+}
+
+#[test]
+fn a_frame_with_no_scene_draws_nothing_of_the_last_one_and_keeps_it() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0)).on_own_host();
+    let leaves = Material { sway: Vec3::X, ..cutout(&mut rig.scene, |column| column < 64) };
+    rig.add_with(sheet(2.0), leaves, DVec3::Y);
+    frame(&mut rig);
+    let (image, mut shadows) =
+        (rig.host.target(rig.size, Display::Lit).unwrap(), Shadows::new(settings()).unwrap());
+    let drawn = rig.host.frame(None, |frame| {
+        let target = frame.graph.persistent(&image);
+        frame.render(&mut shadows, &rig.view, target)
+    });
+    assert_eq!(drawn.unwrap().0.1.counts.triangles, 0);
+    assert!(!copies_assets(&frame(&mut rig)));
+}
+
+#[test]
+fn nudging_a_static_instance_patches_only_its_row_and_thinning_joins_cells() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0));
+    let ids = pebbles(&mut rig, 100);
+    let draws = |rig: &mut Rig| {
+        let image = rig.host.target(rig.size, Display::Lit).unwrap();
+        let drawn = rig.host.frame(&rig.scene, |frame| {
+            let target = frame.graph.persistent(&image);
+            frame.draw(None, &rig.view, target)
+        });
+        drawn.unwrap().0.counts.draws
+    };
+    draws(&mut rig);
+    rig.edit(ids[5050], |pebble| pebble.transform.translation.y += 0.01);
+    assert_eq!(
+        Vec::from_iter(frame(&mut rig).pass_names().filter(|name| name.starts_with("patch"))),
+        ["patch instances"]
+    );
+
+    ids.iter()
+        .zip(0..)
+        .filter(|(_, i)| i % 331 != 0)
+        .for_each(|(&id, _)| rig.scene.remove_instance(id).unwrap());
+    // The ground, and one batch.
+    assert_eq!(draws(&mut rig), 2);
+    rig.lit().assert_matches(&afresh(&mut rig), "thinned");
+}
+
+#[test]
+fn a_dense_field_of_swaying_statics_casts_as_its_blades_do_one_by_one() {
+    let mut rig = Rig::field(onlooker(), toward(75.0, 35.0));
+    let first = rig.add_with(
+        card(0.5),
+        Material { sway: Vec3::X * 0.3, double_sided: true, ..Material::default() },
+        DVec3::Y,
+    );
+    let blade = rig.scene.instance(first).unwrap();
+    let places = (0..400).map(|i| dvec3(f64::from(i % 20), 1.0, f64::from(i / 20)) * 0.3);
+    let mut ids: Vec<_> = places
+        .map(|at| {
+            rig.scene.add_instance(Instance { transform: DAffine3::from_translation(at), ..blade }).unwrap()
+        })
+        .collect();
+    ids.push(first);
+    rig.configure(|settings| settings.wind_distance = 1e3);
+    let at_rest = rig.mask();
+    rig.scene.set_wind_time(1.0).unwrap();
+    let together = rig.mask();
+    assert!(together.differences(&at_rest) > 100);
+    ids.into_iter().for_each(|id| rig.edit(id, |blade| blade.mobility = heliodon::Mobility::LargeEntity));
+    let differences = together.differences(&rig.mask());
+    assert!(differences < 30, "{differences} pixels differ");
+}
