@@ -1,5 +1,7 @@
 //! Finds things by where they are.
 
+use std::collections::BTreeMap;
+
 use rstar::{
     AABB, ParentNode, RStarInsertionStrategy, RTree, RTreeNode, RTreeObject, RTreeParams,
     primitives::{GeomWithData, Rectangle},
@@ -19,16 +21,25 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-pub(crate) struct SpatialIndex<Id>(RTree<Leaf<Id>, Params>);
+/// The sizes in one tree differ by up to this many doublings.
+const SIZE_OCTAVES: f64 = 4.0;
+
+/// A tree for each range of sizes. In a shared one, the nodes above a floor would hold everything that stands on it,
+/// and draw in each newcomer however far from their other members it is.
+pub(crate) struct SpatialIndex<Id>(BTreeMap<i16, RTree<Leaf<Id>, Params>>);
 
 impl<Id> Default for SpatialIndex<Id> {
     fn default() -> Self {
-        Self(RTree::new_with_params())
+        Self(BTreeMap::new())
     }
 }
 
 fn leaf<Id>(id: Id, bounds: &Aabb) -> Leaf<Id> {
     Leaf::new(Rectangle::from_corners(bounds.min.into(), bounds.max.into()), id)
+}
+
+fn size_class(bounds: &Aabb) -> i16 {
+    (bounds.size().length().log2() / SIZE_OCTAVES).round() as i16
 }
 
 fn aabb(envelope: AABB<[f64; 3]>) -> Aabb {
@@ -37,20 +48,21 @@ fn aabb(envelope: AABB<[f64; 3]>) -> Aabb {
 
 impl<Id: Copy + PartialEq> SpatialIndex<Id> {
     pub fn insert(&mut self, id: Id, bounds: &Aabb) {
-        self.0.insert(leaf(id, bounds));
+        self.0.entry(size_class(bounds)).or_insert_with(RTree::new_with_params).insert(leaf(id, bounds));
     }
 
     pub fn remove(&mut self, id: Id, bounds: &Aabb) {
-        self.0.remove(&leaf(id, bounds));
+        self.0.get_mut(&size_class(bounds)).and_then(|tree| tree.remove(&leaf(id, bounds)));
+        self.0.retain(|_, tree| tree.size() > 0);
     }
 
     pub fn bounds(&self) -> Aabb {
-        if self.0.size() == 0 { Aabb::EMPTY } else { aabb(self.0.root().envelope()) }
+        self.0.values().fold(Aabb::EMPTY, |all, tree| all.union(&aabb(tree.root().envelope())))
     }
 
     /// Visits the instances whose boxes pass `test`, which must pass any box that holds one that passes.
     pub fn search(&self, test: &impl Fn(&Aabb) -> bool, visit: &mut impl FnMut(Id)) {
-        search(self.0.root(), test, visit);
+        self.0.values().rev().for_each(|tree| search(tree.root(), test, visit));
     }
 
     /// Adds to `boxes` the largest groups of instances whose boxes are fine, and visits the instances in none.
@@ -60,7 +72,7 @@ impl<Id: Copy + PartialEq> SpatialIndex<Id> {
         boxes: &mut Vec<Aabb>,
         visit: impl Fn(Id, &mut Vec<Aabb>),
     ) {
-        let mut open = vec![self.0.root()];
+        let mut open = Vec::from_iter(self.0.values().map(RTree::root));
         while let Some(node) = open.pop() {
             for child in node.children() {
                 match child {

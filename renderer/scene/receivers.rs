@@ -34,8 +34,9 @@ impl Scene {
     }
 
     /// Boxes that together hold every receiver and caster, each smaller than its distance from the view, as far
-    /// as the index and the meshes' clusters can part them. Under perspective they don't depend on the heading.
-    pub(crate) fn outline(&self, camera: &Camera) -> Vec<Aabb> {
+    /// as the index and the meshes' clusters can part them. Under perspective they don't depend on the heading, and
+    /// those that lie wholly beyond `reach` may be of any size.
+    pub(crate) fn outline(&self, camera: &Camera, reach: f64) -> Vec<Aabb> {
         let (middle, lens) = (camera.point(DVec2::splat(0.5), 0.0), camera.lens);
         let finest = lens.top_left.distance(lens.bottom_right) * lens.spread(lens.near);
         let is_fine = |bounds: &Aabb| {
@@ -44,7 +45,9 @@ impl Scene {
                 Projection::Perspective => offset,
                 Projection::Orthographic => offset.reject_from_normalized(camera.forward()),
             };
-            size <= finest * finest || FINE_DISTANCE.powi(2) * size <= distance.length_squared()
+            size <= finest * finest
+                || FINE_DISTANCE.powi(2) * size <= distance.length_squared()
+                || (reach.is_finite() && bounds.distance(middle) > reach)
         };
         let add = |placed: &Placed, boxes: &mut Vec<Aabb>| {
             if !placed.instance.casts && !placed.instance.shows_shadows() {

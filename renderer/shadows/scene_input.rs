@@ -1,7 +1,7 @@
 //! What the planner is told of a scene.
 
 use super::{
-    cascade::{EntityBounds, EntityReach, PlanInput},
+    cascade::{EntityBounds, EntityReach, Filter, PlanInput, ShadowSettings},
     lookup::ShadowMap,
     scene_casters::{Movers, SceneCasters},
     system::Shadows,
@@ -32,7 +32,7 @@ impl Shadows {
             Projection::Perspective => scene.nearest_receiver(&view.camera),
             Projection::Orthographic => f64::NEG_INFINITY,
         };
-        let mut parts = scene.outline(&view.camera);
+        let mut parts = scene.outline(&view.camera, reach(self.settings(), &view.camera));
         parts.extend(view.fog.map(|fog| fog.bounds));
         let input = PlanInput {
             camera: view.camera,
@@ -54,6 +54,14 @@ impl Shadows {
         let casters = SceneCasters::cull(context, picked)?;
         Ok(self.draw(context.graph, planned, &casters))
     }
+}
+
+/// How far from the eye the shape of the world matters to the planner. The soft filter minds distant casters too.
+fn reach(settings: &ShadowSettings, Camera { lens, .. }: &Camera) -> f64 {
+    let limited = lens.projection == Projection::Perspective && settings.filter != Filter::Soft;
+    let distance = settings.distance.filter(|_| limited).unwrap_or(f64::INFINITY);
+    let corner = lens.top_left.abs().max(lens.bottom_right.abs()).extend(1.0).length();
+    corner * settings.splits.iter().fold(distance, |most, &split| most.max(split))
 }
 
 /// The entities that cast, and the static casters that sway. A cell of those counts as one, unless it is near and so

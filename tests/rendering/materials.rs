@@ -112,5 +112,5 @@ fn a_texture_transform_leaves_no_seam_between_triangles() {
         material.base_color_texture.iter_mut().for_each(|slot| slot.transform = left);
         material
     });
-    assert!(rig.lit().picture.pixels.iter().all(|pixel| pixel[0] > 127 && pixel[2] < 64));
+    assert_eq!(rig.lit().picture.pixels.iter().filter(|pixel| pixel[0] > 250 && pixel[2] < 5).count(), 1600);
 }
