@@ -109,7 +109,8 @@ uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
 float slack(Placed it, uint level) {
     if ((it.flags & INSTANCE_RECEIVES) == 0) return 0.0;
     // A sprite's caster passes through it, and must not shade it.
-    if ((~it.flags & (INSTANCE_SPRITE | INSTANCE_CASTS)) == 0) return length(mat3(it.transform) * (abs(it.box.center) + it.box.extent));
+    bool isCastingSprite = (~it.flags & (INSTANCE_SPRITE | INSTANCE_CASTS)) == 0;
+    if (isCastingSprite) return length(mat3(it.transform) * (abs(it.box.center) + it.box.extent));
     Box box = worldBox(it);
     vec3 reach = max(abs(box.center) + box.extent, abs(it.transform[3]));
     // The surface that receives is not the one that casts, so its error counts too.
@@ -128,13 +129,15 @@ void writeRecord(uint at, uint row, Placed it, uint level, Job job) {
 
 // The eye in the mesh's space, times a positive number; or zero, if there is no telling.
 vec4 localEye(Placed it) {
-    vec4 eye = vec4((sweep.eye.xyz - it.transform[3] * sweep.eye.w) * cofactors(it), volume(it) * it.stretch * sweep.eye.w);
+    vec3 toEye = sweep.eye.xyz - it.transform[3] * sweep.eye.w;
+    vec4 eye = vec4(toEye * cofactors(it), volume(it) * it.stretch * sweep.eye.w);
     return abs(volume(it)) > FLAT ? eye * sign(volume(it)) : vec4(0.0);
 }
 
 bool facesAway(Cluster cluster, vec4 eye) {
     vec3 low = unpackSnorm4x8(cluster.normals.x).xyz, high = unpackSnorm4x8(cluster.normals.y).xyz;
-    vec3 toward = eye.xyz - cluster.center * eye.w, least = toward - cluster.extent * eye.w, most = toward + cluster.extent * eye.w;
+    vec3 toward = eye.xyz - cluster.center * eye.w;
+    vec3 least = toward - cluster.extent * eye.w, most = toward + cluster.extent * eye.w;
     return dot(max(max(low * least, low * most), max(high * least, high * most)), vec3(1.0)) < 0.0;
 }
 
@@ -187,7 +190,8 @@ Draw cull(uint at, uint wanted) {
         Placed it = place(row, meshBox);
         mat4 clipFromMesh = sweep.clipFromPosition * mat4(it.transform);
         if (!inView(clipFromMesh, it.box)) continue;
-        uint level = chain.firstLevel + (batched ? min(job.firstLevel + slot, chain.levels - 1) : chooseLevel(it, chain, job, mesh));
+        uint level = batched ? min(job.firstLevel + slot, chain.levels - 1) : chooseLevel(it, chain, job, mesh);
+        level += chain.firstLevel;
 
         Box box = it.box;
         uvec2 indices = uvec2(levels[level].firstIndex, levels[level].endIndex);
@@ -195,7 +199,8 @@ Draw cull(uint at, uint wanted) {
         if (parted) {
             uint all = levels[level].clusters, each = (all + job.slots - 1) / job.slots;
             uvec2 range = levels[level].firstCluster + min(uvec2(slot, slot + 1) * each, all);
-            if (all > 0 || slot > 0) indices = survivors(range, it, clipFromMesh, (job.flags & JOB_ONE_SIDED) != 0, box);
+            bool oneSided = (job.flags & JOB_ONE_SIDED) != 0;
+            if (all > 0 || slot > 0) indices = survivors(range, it, clipFromMesh, oneSided, box);
         }
         bool drawn = indices.x < indices.y;
         if (drawn && sweeping(SWEEP_OCCLUDED) && isHidden(sweep.pixelFromPosition * mat4(it.transform), box)) {

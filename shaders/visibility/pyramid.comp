@@ -9,7 +9,9 @@ float farthest(ivec2 corner) {
     vec2 pixel = 1.0 / vec2(textureSize(depthBuffer, 0));
     vec4 least = vec4(1.0);
     for (int y = 1; y < PYRAMID_TEXEL; y += 2) {
-        for (int x = 1; x < PYRAMID_TEXEL; x += 2) least = min(least, textureGather(depthBuffer, vec2(corner + ivec2(x, y)) * pixel));
+        for (int x = 1; x < PYRAMID_TEXEL; x += 2) {
+            least = min(least, textureGather(depthBuffer, vec2(corner + ivec2(x, y)) * pixel));
+        }
     }
     return min(min(least.x, least.y), min(least.z, least.w));
 }

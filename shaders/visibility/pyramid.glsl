@@ -18,7 +18,8 @@ bool halve(int level, inout float depth) {
     bool isCorner = ((at.x | at.y) & (2 * step - 1)) == 0;
     barrier();
     if (isCorner) {
-        depth = min(min(depth, depths[at.y][at.x + step]), min(depths[at.y + step][at.x], depths[at.y + step][at.x + step]));
+        ivec2 next = at + step;
+        depth = min(min(depth, depths[at.y][next.x]), min(depths[next.y][at.x], depths[next.y][next.x]));
         depths[at.y][at.x] = depth;
     }
     return isCorner;

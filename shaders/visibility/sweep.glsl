@@ -60,7 +60,8 @@ float most(mat4 box, vec4 plane) {
 
 bool touchesTiles(mat4 box) {
     vec2 reach = abs(box[0].xy) + abs(box[1].xy) + abs(box[2].xy);
-    vec2 low = (box[3].xy - reach + 1.0) * (TILES / 2) - TILE_SLOP, high = (box[3].xy + reach + 1.0) * (TILES / 2) + TILE_SLOP;
+    vec2 low = (box[3].xy - reach + 1.0) * (TILES / 2) - TILE_SLOP;
+    vec2 high = (box[3].xy + reach + 1.0) * (TILES / 2) + TILE_SLOP;
     if (any(lessThan(high, vec2(0.0))) || any(greaterThanEqual(low, vec2(TILES)))) return false;
     uvec2 first = uvec2(max(low, 0.0)), last = uvec2(min(high, float(TILES - 1)));
     uint columns = (~0u << first.x) & (~0u >> (TILES - 1 - last.x)), found = 0, row = first.y;
@@ -90,7 +91,8 @@ bool isHidden(mat4 pixelFromMesh, Box local) {
         high = max(high, corner.xyz / corner.w);
     }
     float nearest = high.z * sweep.nearer.x + sweep.nearer.y;
-    ivec4 texels = ivec4(clamp(vec4(low.xy - 1.0, high.xy + 1.0), vec4(0.0), sweep.lastPixel.xyxy)) / int(PYRAMID_TEXEL);
+    vec4 pixels = clamp(vec4(low.xy - 1.0, high.xy + 1.0), vec4(0.0), sweep.lastPixel.xyxy);
+    ivec4 texels = ivec4(pixels) / int(PYRAMID_TEXEL);
     // The finest level at which it spans at most three texels each way, or else the last.
     ivec2 span = texels.zw - texels.xy;
     int level = clamp(findMSB(max(span.x, span.y) - 1), 0, int(PYRAMID_LEVELS) - 1);
