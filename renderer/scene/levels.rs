@@ -9,7 +9,11 @@ use super::cluster::{self, Clusters};
 pub(crate) const MAX_LEVELS: usize = 8;
 /// Errors as shares of the mesh's extent. The first level does little but merge coplanar triangles,
 const COPLANAR: f32 = 2e-4;
-/// and past this one a mesh is only a few pixels or texels wide.
+/// the next may stray by this much,
+const FIRST_ERROR: f32 = 3e-3;
+/// and later ones by this many times more, so that a mesh which can't be halved still gets some levels.
+const ERROR_STEP: f32 = 2.5;
+/// Past this error a mesh is only a few pixels or texels wide.
 const COARSEST: f32 = 0.05;
 /// Meshes this small cost more to draw than their triangles do.
 const FEWEST_TRIANGLES: usize = 32;
@@ -86,10 +90,9 @@ impl Levels {
         // Levels halve, unless the mesh is so large that they would then run out.
         let step =
             (indices.len() as f64 / (3 * FEWEST_TRIANGLES) as f64).powf(1.0 / MAX_LEVELS as f64).max(2.0);
-        let (mut total_error, mut coplanar) = (0.0, true);
-        while self.all.len() < MAX_LEVELS && Self::can_simplify(indices.len()) {
-            let (target, limit) =
-                if coplanar { (0, COPLANAR) } else { ((indices.len() as f64 / step) as usize, COARSEST) };
+        let (mut total_error, mut limit) = (0.0, COPLANAR);
+        while self.all.len() < MAX_LEVELS && Self::can_simplify(indices.len()) && limit <= COARSEST {
+            let target = if limit == COPLANAR { 0 } else { (indices.len() as f64 / step) as usize };
             let mut error = 0.0;
             let simpler = meshopt::simplify_with_attributes_and_locks(
                 &indices,
@@ -113,10 +116,11 @@ impl Levels {
                 self.all.push(Level { error: total_error, clusters });
                 self.coarser.extend(level);
                 indices = simpler;
-            } else if !coplanar {
-                break;
             }
-            coplanar = false;
+            // Where the limit held a level back, the next may stray further.
+            if indices.len() > target {
+                limit = (limit * ERROR_STEP).max(FIRST_ERROR);
+            }
         }
         self
     }

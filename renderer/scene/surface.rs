@@ -65,17 +65,23 @@ fn simplified(data: &MeshData, clusters: Clusters) -> Levels {
         values: (0..data.positions.len()).flat_map(of_vertex).copied().collect(),
         weights: streams.clone().flat_map(|&(_, width, weight)| vec![weight; width]).collect(),
     };
-    exact.simplified(&data.positions, &attributes, &shared_indices(data, &attributes), true)
+    exact.simplified(&data.positions, &attributes, &shared_indices(data, &attributes, &bounds), true)
 }
 
-/// The indices, with one vertex standing for all that equal it. The simplifier takes the others for seams.
-fn shared_indices(data: &MeshData, attributes: &Attributes) -> Vec<u32> {
-    let width = attributes.weights.len();
+/// The indices, with one vertex standing for all that equal it but for rounding. The simplifier takes the others for seams.
+fn shared_indices(data: &MeshData, attributes: &Attributes, bounds: &Aabb) -> Vec<u32> {
+    let (width, step) = (attributes.weights.len(), bounds.size().max_element() * f64::from(f32::EPSILON));
     let key = |(vertex, position): (usize, &Vec3)| {
         let values =
             attributes.values[vertex * width..][..width].iter().map(|value| (value / SAME_VALUE).round());
         // Adding zero makes one number of the two zeros.
-        let mut numbers = position.to_array().into_iter().chain(values).map(|number| number + 0.0);
+        let mut numbers = ((position.as_dvec3() - bounds.min) / step)
+            .round()
+            .as_vec3()
+            .to_array()
+            .into_iter()
+            .chain(values)
+            .map(|number| number + 0.0);
         [(); 3 + MOST_VALUES].map(|()| numbers.next().unwrap_or(0.0))
     };
     let keys: Vec<_> = data.positions.iter().enumerate().map(key).collect();
