@@ -7,14 +7,10 @@ use super::{Buffer, BufferSlice, Gpu};
 use crate::error::Result;
 
 const SMALLEST_CHUNK: u64 = 4 << 20;
-/// The first chunk is freed once it has gone unused this many times. The others go as soon as a burst, such as a
-/// level's load, is over: unmapping them takes milliseconds, which would be a hitch later on.
-const IDLE_LIMIT: u32 = 64;
 
 struct Chunk {
     buffer: Buffer,
     used: u64,
-    idle: u32,
 }
 
 /// Where a ring's memory lies.
@@ -38,12 +34,13 @@ impl UploadRing {
         Self { place, chunks: Vec::new() }
     }
 
-    /// Call once the GPU has finished the frame that last used it.
+    /// Call once the GPU has finished the frame that last used it. One small chunk stays. The others go as soon as a
+    /// burst, such as a level's load, is over: unmapping them takes milliseconds, which would be a hitch later on.
     pub fn reset(&mut self) {
-        let mut limit = IDLE_LIMIT;
+        let mut is_first = true;
         self.chunks.retain_mut(|chunk| {
-            chunk.idle = if std::mem::take(&mut chunk.used) == 0 { chunk.idle + 1 } else { 0 };
-            chunk.idle < std::mem::replace(&mut limit, 1)
+            let stays = std::mem::take(&mut is_first) && chunk.buffer.whole().size == SMALLEST_CHUNK;
+            std::mem::take(&mut chunk.used) > 0 || stays
         });
     }
 
@@ -68,7 +65,7 @@ impl UploadRing {
                 };
                 let buffer = Buffer::new(gpu, name, capacity, usage, location)?;
                 let index = self.chunks.partition_point(|chunk| chunk.buffer.whole().size <= capacity);
-                self.chunks.insert(index, Chunk { buffer, used: 0, idle: 0 });
+                self.chunks.insert(index, Chunk { buffer, used: 0 });
                 index
             }
         };

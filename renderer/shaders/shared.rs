@@ -23,7 +23,7 @@ numbers! {
     /// The pyramid's levels, the last of which has one texel for each workgroup.
     PYRAMID_LEVELS = WORKGROUP_SIDE.ilog2() + 1;
     /// A sheet that the sun grazes may stray up to this many times less than other surfaces.
-    MOST_GRAZING = 8;
+    MOST_GRAZING = 16;
     /// Tiles along a shadow layer's side, whatever its resolution: a row of them fits a word.
     TILES = u32::BITS;
 }

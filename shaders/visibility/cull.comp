@@ -50,6 +50,8 @@ layout(set = 0, binding = 10) buffer Totals { uint totals[]; };
 
 // The rounding of a position, as a share of the largest coordinate that went into it.
 const float ROUNDING = 3.6e-7;
+// A shadow's edge moves by a change in height over the sun's sine, and more where the ground falls away from the sun.
+const float GRAZING_POWER = 1.5;
 // A transform of less volume is flat, and has no inside to cull by.
 const float FLAT = 1e-5;
 
@@ -99,7 +101,7 @@ uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
         // Where the sun grazes, a change in height moves a shadow's edge far: all over the mesh, if it is a sheet.
         vec3 sheet = meshes[mesh].sheetNormal, normal = cofactors(it) * sheet;
         float sine = abs(dot(normal, sweep.toSun.xyz)) * inversesqrt(max(dot(normal, normal), LEAST_FLOAT));
-        allowed *= mix(1.0, max(sine, 1.0 / MOST_GRAZING), length(sheet));
+        allowed *= mix(1.0, max(pow(sine + LEAST_FLOAT, GRAZING_POWER), 1.0 / MOST_GRAZING), length(sheet));
     }
     while (level < last && levels[chain.firstLevel + level + 1].error * it.stretch < allowed) level++;
     return level;

@@ -137,6 +137,8 @@ fn the_depth_bias_keeps_rounding_off_flat_ground() {
 #[test]
 fn the_normal_bias_keeps_acne_out_of_hollows() {
     let mut rig = Rig::empty(overhead(3.0, perspective(25.0)), toward(60.0, 80.0));
+    // A simplified receiver brings a bias of its own.
+    rig.view.detail_tolerance = 0.0;
     let mut bowl = ball(32);
     bowl.indices.truncate(bowl.indices.len() / 4);
     rig.add_with(bowl, Material { double_sided: true, ..Material::default() }, DVec3::ZERO);

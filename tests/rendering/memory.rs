@@ -119,8 +119,12 @@ fn a_soak_of_random_changes_leaves_memory_as_it_was() {
         world.rig.add_with(sheet(8.0), Material { mirror: 1.0, ..Material::default() }, DVec3::Y * 0.1);
     let at_rest = |rig: &mut Rig| {
         rig.shadows.set_settings(&settings()).unwrap();
-        // Long enough for every pool to let go.
-        (0..140).for_each(|_| drop(rig.cast()));
+        // Long enough for every pool to let go, while every frame in flight uploads something.
+        let material = rig.scene.instance(pond).unwrap().material;
+        for _ in 0..70 {
+            rig.scene.set_material(material, rig.scene.material(material).unwrap().clone()).unwrap();
+            rig.cast();
+        }
         rig.host.gpu().memory_in_use()
     };
     let before = at_rest(&mut world.rig);
