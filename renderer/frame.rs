@@ -142,7 +142,8 @@ impl<'a> Frame<'a> {
     /// `commands` is a primary command buffer of the device's queue family, and is recording, outside rendering.
     /// Its bound state is undefined afterward.
     pub unsafe fn record(mut self, commands: vk::CommandBuffer) -> Result<Schedule> {
-        self.counters.finish(self.executor, &mut self.graph)?;
+        let deformed = self.resident.finish(self.scene, self.executor, &mut self.graph)?;
+        self.counters.finish(deformed, self.executor, &mut self.graph)?;
         // SAFETY: as the caller vouches; `Renderer::begin` began the executor's frame.
         unsafe { self.graph.record(self.executor, commands) }
     }

@@ -11,6 +11,7 @@
 //! The core only records commands into the engine's command buffer. The `host` feature adds a device of
 //! Heliodon's own, for programs that have none.
 
+pub mod animation;
 #[cfg(feature = "check")]
 pub mod check;
 mod error;
@@ -42,8 +43,9 @@ pub use gpu::{Gpu, GpuDesc, Requirements};
 pub use interop::{CasterBatch, HostDepth, ShadowBindings};
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Fog, Instance, InstanceId, Material, MaterialId, Mesh, MeshData, MeshId, Mobility,
-    Scene, Sun, Texture, TextureId, TextureSlot, Topology, View, Wrap,
+    AlphaMode, ColorSpace, Fog, Hit, Influence, Instance, InstanceId, Material, MaterialId, Mesh, MeshData,
+    MeshId, Mobility, MorphTarget, Pose, Rigging, Scene, Sun, TexelFormat, Texture, TextureId, TextureSlot,
+    Topology, View, Wrap,
 };
 pub use shaders::Display;
 pub use shadows::cascade::{self, Filter, Preset, ShadowSettings};

@@ -4,12 +4,11 @@
 //! Sprites cast upright about +Y, and their own pixels are not judged. Swaying meshes are taken at rest.
 
 mod score;
-mod surface;
 #[cfg(test)]
 mod tests;
 mod tracer;
 
-use glam::{DMat3, DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
 pub use score::Score;
@@ -17,7 +16,7 @@ use tracer::Tracer;
 
 use crate::{
     geometry::{Aabb, Camera, Projection, Ray},
-    scene::{Instance, Scene, Sun},
+    scene::{Crossing, Instance, Scene, Sun},
 };
 
 /// The share of the shadow distance that is judged. The rest is left for fading out.
@@ -82,12 +81,11 @@ impl Truth {
 }
 
 /// The instance itself, or for a sprite one copy that the camera sees and another that casts.
-fn posed(instance: Instance, camera: &Camera, to_sun: DVec3) -> impl Iterator<Item = Instance> + use<> {
+fn turned(instance: Instance, camera: &Camera, to_sun: DVec3) -> impl Iterator<Item = Instance> + use<> {
     let facing = |axes| Instance { transform: instance.transform_facing(&axes), ..instance };
     let copies = instance.sprite.then(|| {
-        let right = DVec3::Y.cross(to_sun).try_normalize().unwrap_or(DVec3::Y.any_orthonormal_vector());
         let seen = Instance { casts: false, receives: false, ..facing(camera.world_from_view.matrix3) };
-        (seen, Instance { shadow_only: true, ..facing(DMat3::from_cols(right, to_sun.cross(right), to_sun)) })
+        (seen, Instance { shadow_only: true, ..facing(Instance::upright(to_sun, DVec3::Y)) })
     });
     let (seen, caster) = copies.unzip();
     std::iter::once(seen.unwrap_or(instance)).chain(caster)
@@ -120,7 +118,9 @@ impl<'a> View<'a> {
         };
         let starts = camera.corners(camera.lens.near, judged_depth.max(camera.lens.near));
         let radius = starts.map(DVec3::length).into_iter().fold(0.0, f64::max);
-        let instances = scene.instances().flat_map(|(_, instance)| posed(instance, &camera, to_sun));
+        let instances = scene
+            .instances()
+            .flat_map(|(id, instance)| turned(instance, &camera, to_sun).map(move |it| (id, it)));
         Some(Self { tracer: Tracer::new(scene, instances, eye, radius), eye, camera, to_sun, judged_depth })
     }
 
@@ -129,7 +129,8 @@ impl<'a> View<'a> {
         let origin = self.camera.point(uv, near);
         // A unit along this ray is a unit of view depth.
         let ray = Ray { origin, direction: self.camera.point(uv, 1.0) - self.camera.point(uv, 0.0) };
-        let Some(hit) = self.tracer.nearest(&ray, far - near, |hit| hit.is_visible()) else {
+        let stops = |hit: &Crossing| !hit.surface.material.is_translucent() && hit.is_seen();
+        let Some(hit) = self.tracer.nearest(&ray, far - near, stops) else {
             return Sample::default();
         };
         let point = origin + ray.direction * hit.distance;

@@ -6,42 +6,16 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use obvhs::{BvhBuildParams, bvh2::Bvh2, ploc::PlocBuilder, ray::RayHit};
 
-use super::surface::Surface;
 use crate::{
     geometry::{Aabb, Ray},
-    scene::{Instance, Scene},
+    scene::{Crossing, Instance, InstanceId, Scene, Traced},
 };
 
 /// Boxes grow by this share of the coordinates involved in testing them.
 const PADDING: f64 = 8.0 * f32::EPSILON as f64;
-
-pub(super) struct Hit<'a> {
-    pub surface: &'a Surface<'a>,
-    pub triangle: usize,
-    /// In lengths of the ray's direction.
-    pub distance: f64,
-    /// The unit normal of the side that was hit.
-    pub normal: DVec3,
-    pub weights: Vec3,
-    front: bool,
-}
-
-impl Hit<'_> {
-    /// Whether this is not a hole in an alpha mask.
-    pub fn is_solid(&self) -> bool {
-        self.surface.covers(self.triangle, self.weights)
-    }
-
-    /// Whether a camera's ray stops here.
-    pub fn is_visible(&self) -> bool {
-        let Surface { instance, material, .. } = self.surface;
-        let drawn = !instance.shadow_only && (self.front || material.double_sided);
-        drawn && !material.is_translucent() && self.is_solid()
-    }
-}
 
 pub(super) struct Tracer<'a> {
     objects: Hierarchy<Object<'a>>,
@@ -49,7 +23,7 @@ pub(super) struct Tracer<'a> {
 }
 
 struct Object<'a> {
-    surface: Surface<'a>,
+    surface: Traced<'a>,
     triangles: OnceLock<Box<Hierarchy<[DVec3; 3]>>>,
 }
 
@@ -57,17 +31,25 @@ impl<'a> Tracer<'a> {
     /// Takes rays relative to `origin` that start within `radius` of it.
     pub fn new(
         scene: &'a Scene,
-        instances: impl Iterator<Item = Instance>,
+        instances: impl Iterator<Item = (InstanceId, Instance)>,
         origin: DVec3,
         radius: f64,
     ) -> Self {
-        let surfaces = instances.filter_map(|instance| Surface::new(scene, instance, origin));
+        let surfaces = instances.filter_map(|(id, mut instance)| {
+            instance.transform.translation -= origin;
+            Traced::new(scene, id, instance)
+        });
         let objects = surfaces.map(|surface| Object { surface, triangles: OnceLock::new() }).collect();
         Self { objects: Hierarchy::new(objects, radius, |object| object.surface.bounds()), radius }
     }
 
     /// The nearest hit within `limit` that `accept` takes.
-    pub fn nearest(&self, ray: &Ray, mut limit: f64, accept: impl Fn(&Hit) -> bool) -> Option<Hit<'_>> {
+    pub fn nearest(
+        &self,
+        ray: &Ray,
+        mut limit: f64,
+        accept: impl Fn(&Crossing) -> bool,
+    ) -> Option<Crossing<'_>> {
         let mut nearest = None;
         self.walk(ray, limit, |hit| {
             if hit.distance < limit && accept(&hit) {
@@ -80,7 +62,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Whether `accept` takes any hit. It is offered them in no order, until it does.
-    pub fn any(&self, ray: &Ray, mut accept: impl FnMut(&Hit) -> bool) -> bool {
+    pub fn any(&self, ray: &Ray, mut accept: impl FnMut(&Crossing) -> bool) -> bool {
         let mut found = false;
         self.walk(ray, f64::INFINITY, |hit| {
             found = found || accept(&hit);
@@ -90,12 +72,12 @@ impl<'a> Tracer<'a> {
     }
 
     /// Offers hits to `visit`, which returns the distance beyond which it wants no more.
-    fn walk<'s>(&'s self, ray: &Ray, mut limit: f64, mut visit: impl FnMut(Hit<'s>) -> f64) {
+    fn walk<'s>(&'s self, ray: &Ray, mut limit: f64, mut visit: impl FnMut(Crossing<'s>) -> f64) {
         self.objects.walk(ray, limit, |_, Object { surface, triangles }| {
             let bounds = |corners: &[DVec3; 3]| Aabb::of(*corners);
             let build = || Box::new(Hierarchy::new(surface.triangles().collect(), self.radius, bounds));
             triangles.get_or_init(build).walk(ray, limit, |triangle, corners| {
-                if let Some(hit) = intersect(ray, surface, triangle, corners) {
+                if let Some(hit) = surface.crossing(ray, triangle, corners) {
                     limit = visit(hit);
                 }
                 limit
@@ -103,14 +85,6 @@ impl<'a> Tracer<'a> {
             limit
         });
     }
-}
-
-fn intersect<'a>(ray: &Ray, surface: &'a Surface, triangle: usize, corners: &[DVec3; 3]) -> Option<Hit<'a>> {
-    let (distance, weights) = ray.crossing(corners)?;
-    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize();
-    let front = normal.dot(ray.direction) < 0.0;
-    let normal = if front { normal } else { -normal };
-    Some(Hit { surface, triangle, distance, normal, weights: weights.as_vec3(), front })
 }
 
 /// Items in a bounding volume hierarchy.

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::aabb::Aabb;
+
 /// Triangles overlap by this share of their size, so that no ray slips through a shared edge.
 const OVERLAP: f64 = 1e-9;
 
@@ -11,10 +13,21 @@ pub(crate) struct Ray {
 }
 
 impl Ray {
-    #[cfg(feature = "import")]
-    pub fn meets(&self, bounds: &super::aabb::Aabb) -> bool {
-        let [low, high] = [bounds.min, bounds.max].map(|corner| (corner - self.origin) / self.direction);
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element() * (1.0 + OVERLAP)
+    /// How many lengths of its direction away it enters a box: 0 if it starts there.
+    pub fn entry(&self, bounds: &Aabb) -> Option<f64> {
+        let (mut enters, mut leaves) = (0f64, f64::INFINITY);
+        for axis in 0..3 {
+            let [low, high] = [bounds.min[axis], bounds.max[axis]].map(|side| side - self.origin[axis]);
+            match self.direction[axis] {
+                0.0 if low > 0.0 || high < 0.0 => return None,
+                0.0 => {}
+                step => {
+                    (enters, leaves) =
+                        (enters.max((low / step).min(high / step)), leaves.min((low / step).max(high / step)))
+                }
+            }
+        }
+        (enters <= leaves * (1.0 + OVERLAP)).then_some(enters * (1.0 - OVERLAP))
     }
 
     /// How many lengths of its direction away it crosses a triangle, and the corners' weights there.

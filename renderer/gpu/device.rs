@@ -23,7 +23,8 @@ impl Requirements {
     /// The least API version, of both the instance and the device.
     pub const API_VERSION: u32 = vk::API_VERSION_1_3;
 
-    /// The core features to enable. Enable `sampler_anisotropy` too for sharper textures, and
+    /// The core features to enable. Enable `sampler_anisotropy` too for sharper textures,
+    /// `texture_compression_bc` to keep compressed ones so, and
     /// `full_draw_index_uint32` for meshes of over 2²⁴ vertices.
     pub fn features() -> vk::PhysicalDeviceFeatures {
         vk::PhysicalDeviceFeatures::default()
@@ -128,6 +129,7 @@ pub struct Shared {
     pub(crate) debug_utils: Option<ash::ext::debug_utils::Device>,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     pub(crate) anisotropy: bool,
+    pub(crate) block_compression: bool,
     pub(crate) timestamp_bits: u32,
     pub(crate) frames_in_flight: u32,
     pub(crate) pipeline_cache: vk::PipelineCache,
@@ -192,6 +194,7 @@ impl Gpu {
             debug_utils: desc.debug_utils.then(|| ash::ext::debug_utils::Device::new(instance, device)),
             properties,
             anisotropy: desc.features.sampler_anisotropy == vk::TRUE,
+            block_compression: desc.features.texture_compression_bc == vk::TRUE,
             timestamp_bits: family.timestamp_valid_bits,
             frames_in_flight,
             pipeline_cache: desc.pipeline_cache,

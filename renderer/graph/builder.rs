@@ -29,6 +29,10 @@ pub struct Graph<'a> {
     pub(super) bodies: Vec<(Targets, Recorder<'a>)>,
 }
 
+/// A place in the order of a graph's passes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark(usize);
+
 impl<'a> Graph<'a> {
     /// An image for this frame only, from a pool. Its usage flags are those that its passes need.
     pub fn transient(&mut self, name: &str, desc: ImageDesc) -> ImageHandle {
@@ -98,6 +102,25 @@ impl<'a> Graph<'a> {
             graph: self,
             pass: Pass { group, name: name.into(), ..Pass::default() },
             targets: Targets::default(),
+        }
+    }
+
+    /// The place after all passes so far.
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.passes.len())
+    }
+
+    /// Has the pass last declared run at an earlier place, for work that is known only once its users are.
+    pub(crate) fn move_last_pass(&mut self, Mark(place): Mark) {
+        self.passes[place..].rotate_right(1);
+        self.bodies[place..].rotate_right(1);
+    }
+
+    /// Gives a transient buffer the size that it has turned out to need.
+    pub(crate) fn resize_buffer(&mut self, BufferHandle(graph, index): BufferHandle, size: u64) {
+        let index = self.index(graph, index);
+        if let Some(Backing::PendingBuffer(pending)) = self.backings.get_mut(index) {
+            *pending = size;
         }
     }
 

@@ -32,3 +32,4 @@ pub use timer::PassTime;
 pub use crate::gpu::{
     Binding, BindingKind, Blend, BufferSlice, Depth, ImageDesc, PipelineDesc, Sampler, Shader, VertexLayout,
 };
+pub(crate) use builder::Mark;

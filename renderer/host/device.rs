@@ -80,6 +80,7 @@ fn candidates(instance: &Instance, surface: Option<vk::SurfaceKHR>) -> Result<Ve
             queue_family: queue_family.unwrap_or(0),
             features: vk::PhysicalDeviceFeatures {
                 sampler_anisotropy: features.sampler_anisotropy,
+                texture_compression_bc: features.texture_compression_bc,
                 full_draw_index_uint32: features.full_draw_index_uint32,
                 ..Requirements::features()
             },

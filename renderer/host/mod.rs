@@ -153,6 +153,19 @@ impl Host {
         self.submit(scene.into(), vk::SubmitInfo2::default(), build)
     }
 
+    /// Sends all of a scene's meshes and textures, a [budget](Self::set_upload_budget) at a time. The first picture
+    /// would send them too, but all at once, through as much memory again.
+    pub fn upload(&mut self, scene: &Scene) -> Result<()> {
+        let mut waiting = u64::MAX;
+        loop {
+            self.frame(scene, |_| Ok(()))?;
+            let before = std::mem::replace(&mut waiting, self.renderer.waiting_upload_bytes());
+            if waiting == 0 || waiting == before {
+                return self.wait();
+            }
+        }
+    }
+
     /// Waits until the next frame's resources are free, and returns which slot they are.
     fn wait_for_slot(&mut self) -> Result<usize> {
         profiling::scope!("wait for the GPU");

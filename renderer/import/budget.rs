@@ -3,45 +3,36 @@
 //! A few bytes of glTF can ask for gigabytes: by a zero-filled accessor, by compression, or by using one thing
 //! many times. Whatever can grow like that is paid for before it is made.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::error::{Result, ensure};
+use super::error::{Cause, Result};
 
-/// An allowance that starts at a fixed amount and grows with each byte read.
+/// An allowance of a fixed amount, and more for each byte of the files.
 pub(super) struct Budget {
     unit: &'static str,
-    per_byte: u64,
-    left: Cell<u64>,
+    left: AtomicU64,
 }
 
 impl Budget {
     /// For the bytes of decoded geometry, animation and instances.
-    pub fn memory() -> Self {
-        Self { unit: "bytes", per_byte: 64, left: Cell::new(1 << 28) }
+    pub fn memory(file_bytes: usize) -> Self {
+        Self { unit: "bytes", left: ((1 << 28) + 64 * file_bytes as u64).into() }
     }
 
     /// For decoded images.
-    pub fn texels() -> Self {
-        Self { unit: "texels", per_byte: 128, left: Cell::new(1 << 27) }
-    }
-
-    pub fn earn(&self, bytes_read: usize) {
-        self.left.update(|left| left + self.per_byte * bytes_read as u64);
+    pub fn texels(file_bytes: usize) -> Self {
+        Self { unit: "texels", left: ((1 << 27) + 128 * file_bytes as u64).into() }
     }
 
     pub fn left(&self) -> u64 {
-        self.left.get()
+        self.left.load(Relaxed)
     }
 
     /// Pays for `count` things of `size` units each.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
-        let (cost, left, unit) = (count as u128 * size as u128, self.left(), self.unit);
-        ensure!(
-            cost <= left.into(),
-            TooLarge,
-            "it needs {cost} {unit}, and a file this size has {left} left"
-        );
-        self.left.set(left - cost as u64);
-        Ok(())
+        let (cost, unit) = (count as u128 * size as u128, self.unit);
+        let paid = self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(cost.try_into().ok()?));
+        let refusal = |left| format!("it needs {cost} {unit}, and a file this size has {left} left");
+        paid.map(drop).map_err(|left| Cause::TooLarge(refusal(left)))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::{
     any::type_name,
-    cell::OnceCell,
-    path::{Path, PathBuf},
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+    sync::OnceLock,
 };
 
 use bytes::Bytes;
@@ -16,7 +17,7 @@ use super::{
     mend::Broken,
     meshopt,
     rows::Rows,
-    text::{self, NodeTransform},
+    text::{self, NodeTransform, Parsed},
     warnings::Warnings,
 };
 
@@ -24,13 +25,15 @@ pub(super) struct Document {
     pub root: Root,
     /// One for each node.
     pub transforms: Vec<NodeTransform>,
+    /// Not yet checked.
+    pub animations: Vec<serde_json::Value>,
     /// Each accessor, decoded when it is first read.
     pub rows: Cache<Rows>,
     pub memory: Budget,
     pub texels: Budget,
     pub warnings: Warnings,
     /// The file, and every other that it names.
-    pub sources: Vec<PathBuf>,
+    sources: Vec<PathBuf>,
     broken: Broken,
     /// One that can't be read is an error only to what needs it.
     buffers: Vec<Result<Bytes>>,
@@ -40,12 +43,12 @@ pub(super) struct Document {
 }
 
 impl Document {
-    /// Reads a `.gltf` or `.glb` file, told apart by content, and the files that it names.
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut files = Files::beside(path);
-        let (json, mut embedded) = split_container(files.read(path)?)?;
+    /// Takes a `.gltf` or `.glb` file, told apart by content, and reads those that it names.
+    pub fn open(file: Bytes, mut files: Files) -> Result<Self> {
+        let own_bytes = file.len();
+        let (json, mut embedded) = split_container(file)?;
         let warnings = Warnings::default();
-        let (root, transforms, broken) = text::parse(&json, &warnings)?;
+        let Parsed { root, transforms, animations, broken } = text::parse(&json, &warnings)?;
         let mut read_buffer = |buffer: &gltf::json::Buffer| {
             let bytes = match &buffer.uri {
                 _ if meshopt::is_fallback(buffer) => return Ok(Bytes::new()),
@@ -58,12 +61,24 @@ impl Document {
         let buffers =
             buffers.map(|(index, buffer)| within("buffer", index, || read_buffer(buffer))).collect();
         let images = root.images.iter().map(|image| Some(files.resolve(image.uri.as_ref()?))).collect();
-        let (memory, texels) = (Budget::memory(), Budget::texels());
-        memory.earn(files.total_bytes());
-        texels.earn(files.total_bytes());
+        let total_bytes = own_bytes + files.resolved_bytes();
+        let (memory, texels) = (Budget::memory(total_bytes), Budget::texels(total_bytes));
         let (rows, views) = (Cache::new(root.accessors.len()), Cache::new(root.buffer_views.len()));
         let sources = files.into_named();
-        Ok(Self { root, transforms, rows, memory, texels, warnings, sources, broken, buffers, images, views })
+        Ok(Self {
+            root,
+            transforms,
+            animations,
+            rows,
+            memory,
+            texels,
+            warnings,
+            sources,
+            broken,
+            buffers,
+            images,
+            views,
+        })
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T>
@@ -80,6 +95,42 @@ impl Document {
     /// The scene to show: the default one, or else the first.
     pub fn scene(&self) -> Result<Option<&Scene>> {
         self.root.scene.map_or(Ok(self.root.scenes.first()), |index| self.get(index).map(Some))
+    }
+
+    /// Says that the scene shown has no mesh, and which of the file's scenes have.
+    pub fn why_empty(&self) -> String {
+        let (nodes, scenes) = (&self.root.nodes, &self.root.scenes);
+        let parents: HashMap<_, _> = (nodes.iter().enumerate())
+            .flat_map(|(parent, node)| {
+                node.children.iter().flatten().map(move |child| (child.value(), parent))
+            })
+            .collect();
+        let mut above_a_mesh = HashSet::new();
+        for node in (0..nodes.len()).filter(|&node| nodes[node].mesh.is_some()) {
+            let mut line = std::iter::successors(Some(node), |node| parents.get(node).copied());
+            line.all(|node| above_a_mesh.insert(node));
+        }
+        let shown = self.root.scene.map_or(0, |scene| scene.value());
+        let others = scenes.iter().enumerate().filter(|(index, scene)| {
+            *index != shown && scene.nodes.iter().any(|root| above_a_mesh.contains(&root.value()))
+        });
+        let describe = |(index, scene): (usize, &gltf::json::Scene)| match &scene.name {
+            Some(name) => format!("scene {index} {name:?}"),
+            None => format!("scene {index}"),
+        };
+        let others: Vec<_> = others.map(describe).collect();
+        if others.is_empty() {
+            return "its scene is empty: no node in it draws a mesh".into();
+        }
+        format!(
+            "scene {shown}, which is the one shown, is empty. There are meshes in {}; the file's \"scene\" says which to show",
+            others.join(", ")
+        )
+    }
+
+    /// Lets go of all but the names of the files, and the warnings.
+    pub fn close(self) -> (Vec<PathBuf>, Vec<String>) {
+        (self.sources, self.warnings.into_list())
     }
 
     /// The bytes of a buffer view, decompressed.
@@ -110,19 +161,16 @@ impl Document {
 }
 
 /// One value for each of a list of parts, read on first use. The values are cheap to clone.
-pub(super) struct Cache<T>(Vec<OnceCell<T>>);
+pub(super) struct Cache<T>(Vec<OnceLock<Result<T>>>);
 
 impl<T: Clone> Cache<T> {
     pub fn new(len: usize) -> Self {
-        Self(vec![OnceCell::new(); len])
+        Self(vec![OnceLock::new(); len])
     }
 
     pub fn get_or_read(&self, part: &str, index: usize, read: impl FnOnce() -> Result<T>) -> Result<T> {
         let cell = self.0.get(index).ok_or_else(|| malformed(format!("{part} {index} doesn't exist")))?;
-        match cell.get() {
-            Some(value) => Ok(value.clone()),
-            None => within(part, index, read).map(|value| cell.get_or_init(|| value).clone()),
-        }
+        cell.get_or_init(|| within(part, index, read)).clone()
     }
 }
 

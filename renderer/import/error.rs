@@ -1,6 +1,9 @@
 //! Why a file can't be loaded or played.
 
-use std::{fmt::Display, path::PathBuf};
+use std::{
+    fmt::{Debug, Display},
+    path::PathBuf,
+};
 
 /// A glTF file, and what is wrong with it.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -28,10 +31,10 @@ pub enum Cause {
     /// The file is past one of the importer's limits.
     #[error("too large: {0}")]
     TooLarge(String),
-    /// The file has no such animation or camera.
+    /// The file has no such animation, camera or node.
     #[error("{0}")]
     NotFound(String),
-    /// The scene refused a mesh, a material or a pose, or no longer holds the model.
+    /// The scene refused a mesh, a material or a pose, or is not the model's.
     #[error("{0}")]
     Refused(String),
 }
@@ -46,6 +49,16 @@ impl From<crate::error::Error> for Cause {
 
 pub(super) fn malformed(why: impl Display) -> Cause {
     Cause::Malformed(why.to_string())
+}
+
+/// Says that the file has no such thing, and names the first few that it has.
+pub(super) fn no_such<'a>(kind: &str, wanted: impl Debug, names: impl IntoIterator<Item = &'a str>) -> Cause {
+    const MOST_LISTED: usize = 64;
+    let mut choices = names.into_iter().enumerate().map(|(index, name)| format!("{index} {name:?}"));
+    let mut listed: Vec<_> = choices.by_ref().take(MOST_LISTED).collect();
+    listed.extend(choices.next().map(|_| "and more".into()));
+    let listed = if listed.is_empty() { "none".to_owned() } else { listed.join(", ") };
+    Cause::NotFound(format!("there is no {kind} {wanted:?}; the file has {listed}"))
 }
 
 /// Runs `read`, and prefixes its error with the part of the file that it was reading, such as "mesh 3".

@@ -36,7 +36,6 @@ pub(super) fn mend(json: &mut Value, warnings: &Warnings) -> Broken {
     mender.list::<schema::Image>("/images", Drop, json!({}));
     mender.list::<Light>("/extensions/KHR_lights_punctual/lights", Drop, json!({"type": "point"}));
     mender.list::<schema::Camera>("/cameras", Drop, json!({"type": "perspective"}));
-    mender.list::<schema::Animation>("/animations", Keep, json!({"channels": [], "samplers": []}));
     mender.list::<schema::Mesh>("/meshes", Keep, json!({"primitives": []}));
     mender.list::<schema::Skin>("/skins", Keep, json!({"joints": []}));
     mender.list::<schema::Accessor>("/accessors", Keep, json!({"componentType": 0, "count": 0, "type": ""}));

@@ -1,10 +1,13 @@
-//! Loads glTF 2.0 files into a [`Scene`](crate::Scene) and plays their animations.
+//! Loads glTF 2.0 files, places them in a [`Scene`](crate::Scene) and plays their animations.
+//!
+//! An [`Asset`] is a file, loaded once on any thread. A [`Model`] is one placing of it.
 //!
 //! ```no_run
-//! use heliodon::{Scene, import::Model};
+//! use heliodon::{Scene, glam::DAffine3, import::Asset};
 //!
+//! let town = Asset::load("town.glb")?;
 //! let mut scene = Scene::new();
-//! let mut model = Model::load("town.glb", &mut scene)?;
+//! let mut model = town.place(&mut scene, DAffine3::IDENTITY)?;
 //! model.seek(&mut scene, 1.5)?;
 //! let (camera, sun) = (model.camera(16.0 / 9.0), model.sun());
 //! # Ok::<(), heliodon::import::ImportError>(())
@@ -15,32 +18,44 @@
 
 mod accessor;
 mod animation;
+mod asset;
+mod blueprint;
 mod budget;
-mod channel;
-mod deform;
 mod document;
 mod draco;
-mod drawable;
+mod driven;
 mod error;
 mod extras;
 mod files;
+mod geometry;
 mod hierarchy;
+mod image;
 mod instancing;
+mod ktx;
+mod load;
 mod material;
 mod mend;
 mod meshopt;
 mod model;
-mod populate;
+mod parts;
+mod pointer;
 mod primitive;
+mod progress;
 mod rows;
 mod shell;
 mod sky;
+mod stock;
 mod text;
 mod texture;
-mod timeline;
-mod transaction;
 mod viewpoint;
 mod warnings;
 
+pub use asset::Asset;
 pub use error::{Cause, ImportError};
+pub use image::decode_texture;
+pub use load::Loader;
 pub use model::Model;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/characters.md")]
+struct CharactersGuide;

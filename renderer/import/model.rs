@@ -1,124 +1,114 @@
-//! A loaded file, and its playback.
+//! One placing of an asset, and its playback.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use glam::DVec3;
-use gltf::json::Index;
+use glam::{DAffine3, DVec3};
 
 use super::{
-    animation::Clip,
-    document::Document,
-    drawable::Drawable,
-    error::{Cause, ImportError, Result, each, ensure, within},
-    extras,
-    hierarchy::Hierarchy,
-    populate::populate,
-    viewpoint::{CameraNode, SunNode},
+    asset::Asset,
+    blueprint::Blueprint,
+    error::{ImportError, Result, no_such, within},
+    stock::Placing,
 };
 use crate::{
+    animation::{Actor, Clip},
     geometry::Camera,
-    scene::{Scene, Sun},
+    scene::{InstanceId, Scene, Sun},
 };
 
-/// A glTF file that has been added to a [`Scene`]. Dropping it leaves the scene as it was last posed.
+/// An [`Asset`] in a [`Scene`], with a transform and a pose of its own. Dropping it leaves the scene as it was last
+/// posed; [`remove`](Self::remove) takes it out.
 ///
-/// Whatever the selected animation moves or deforms is an [entity](crate::Mobility::Entity), and the rest is
-/// static.
+/// Whatever is animated is an [entity](crate::Mobility::Entity), and the rest is static.
 pub struct Model {
-    path: PathBuf,
-    sources: Vec<PathBuf>,
-    warnings: Vec<String>,
-    hierarchy: Hierarchy,
-    drawables: Vec<Drawable>,
-    /// The drawables that move, or `None` until the scene has caught up with a change of animation.
-    entities: Option<Vec<usize>>,
-    clips: Vec<Clip>,
-    selected_clip: usize,
-    cameras: Vec<CameraNode>,
+    asset: Asset,
+    actor: Actor,
+    placing: Placing,
     selected_camera: usize,
-    sun: Option<SunNode>,
-    shadow_distance: Option<f64>,
-    /// The scene's origin when the file was loaded.
-    loaded_at: DVec3,
-    /// Where the file's origin lay in the scene at the last seek.
+    /// The scene's, at the last update.
     origin: DVec3,
 }
 
+impl Asset {
+    /// Adds it to a scene, at the start of what plays first: its first animation, with each later one that moves
+    /// other things. On failure nothing is added.
+    pub fn place(&self, scene: &mut Scene, transform: DAffine3) -> Result<Model, ImportError> {
+        let blueprint = &self.0.blueprint;
+        let mut place = || {
+            let mut actor = blueprint.actor(scene, transform)?;
+            // With nothing attached yet, this only notes that all is in step.
+            actor.update(scene)?;
+            let placing = self.0.stocks.place(blueprint, &mut actor, scene)?;
+            let (asset, selected_camera) = (self.clone(), blueprint.first_camera);
+            Result::<_>::Ok(Model { asset, actor, placing, selected_camera, origin: scene.origin() })
+        };
+        place().map_err(|cause| blueprint.error(cause))
+    }
+}
+
 impl Model {
-    /// Adds the default scene of a `.gltf` or `.glb` file to `scene`, posed at the start of its first
-    /// animation. On failure nothing is added. A flawed part that the picture can do without is left out, and
-    /// named in the log and in [`warnings`](Self::warnings).
+    /// [Loads](Asset::load) a file, and [places](Asset::place) it at the scene's origin.
     pub fn load(path: impl AsRef<Path>, scene: &mut Scene) -> Result<Self, ImportError> {
-        let path = path.as_ref();
-        let model = Self::read(path, scene).map_err(|cause| ImportError { path: path.to_owned(), cause })?;
-        model.warnings.iter().for_each(|warning| log::warn!("{}: {warning}", path.display()));
-        Ok(model)
+        Asset::load(path)?.place(scene, DAffine3::IDENTITY)
     }
 
-    fn read(path: &Path, scene: &mut Scene) -> Result<Self> {
-        let document = Document::open(path)?;
-        let mut hierarchy = Hierarchy::read(&document)?;
-        let clips = (0..document.root.animations.len() as u32).map(Index::new);
-        let clips = each("animation", clips, |index| Clip::read(&document, index))?;
-        if let Some(clip) = clips.first() {
-            hierarchy.reset(clip.targets());
-            clip.apply(0.0, &mut hierarchy);
-        }
-        let cameras = CameraNode::read_all(&document, &hierarchy)?;
-        let usable =
-            |(index, camera): (usize, &CameraNode)| Some((index, camera.posed(&hierarchy, 1.0).ok()?.eye()));
-        let (selected_camera, eye) = cameras.iter().enumerate().find_map(usable).unzip();
-        let sun = SunNode::read(&document, &hierarchy)?;
-        let shadow_distance = extras::shadow_distance(&document)?;
-        // Last, so that nothing can fail once the scene has changed.
-        let drawables = populate(&document, &hierarchy, eye, scene)?;
-        if drawables.iter().all(|drawable| drawable.instances().next().is_none()) {
-            document.warnings.push(why_empty(&document));
-        }
-        Ok(Self {
-            path: path.to_owned(),
-            sources: document.sources,
-            warnings: document.warnings.into_list(),
-            hierarchy,
-            entities: Some(entities(&drawables)),
-            drawables,
-            clips,
-            selected_clip: 0,
-            cameras,
-            selected_camera: selected_camera.unwrap_or(0),
-            sun,
-            shadow_distance,
-            loaded_at: scene.origin(),
-            origin: DVec3::ZERO,
-        })
+    /// Takes its instances out of the scene. The asset's meshes, materials and textures go with its last model there,
+    /// unless the host's own instances use them. What the host has attached stays where it is.
+    pub fn remove(self, scene: &mut Scene) -> Result<(), ImportError> {
+        self.actor.check_scene(scene).map_err(|error| self.blueprint().error(error))?;
+        self.asset.0.stocks.remove(self.placing, scene);
+        Ok(())
+    }
+
+    fn blueprint(&self) -> &Blueprint {
+        &self.asset.0.blueprint
+    }
+
+    /// What it is a placing of.
+    pub fn asset(&self) -> &Asset {
+        &self.asset
+    }
+
+    /// Its place and its pose.
+    pub fn actor(&self) -> &Actor {
+        &self.actor
+    }
+
+    /// To move it, play and blend clips, set joints and attach things. Follow that with the model's own
+    /// [`update`](Self::update), [`advance`](Self::advance) or [`seek`](Self::seek), which animate its materials too.
+    pub fn actor_mut(&mut self) -> &mut Actor {
+        &mut self.actor
+    }
+
+    /// Its own instances, each with the node that draws it.
+    pub fn instances(&self) -> impl Iterator<Item = (InstanceId, usize)> {
+        self.placing.instances.iter().map(|&(id, part)| (id, self.blueprint().parts[part].attachment.joint))
     }
 
     /// What was left out of the file, and why.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        self.asset.warnings()
     }
 
     /// The file's path, then those of the buffers and images that it names.
     pub fn sources(&self) -> &[PathBuf] {
-        &self.sources
+        self.asset.sources()
     }
 
     /// The names of the animations, in the file's order. A name may be empty.
     pub fn animations(&self) -> Vec<&str> {
-        self.clips.iter().map(|clip| clip.name.as_str()).collect()
+        self.asset.clips().iter().map(Clip::name).collect()
     }
 
     /// The names of the cameras that the scene's nodes carry, in the file's order. A name may be empty.
     pub fn cameras(&self) -> Vec<&str> {
-        self.cameras.iter().map(|camera| camera.name.as_str()).collect()
+        self.blueprint().cameras.iter().map(|camera| camera.name.as_str()).collect()
     }
 
-    /// Which of the [`animations`](Self::animations) plays.
-    pub fn selected_animation(&self) -> usize {
-        self.selected_clip
+    /// Which of the [`animations`](Self::animations) plays, if just one does.
+    pub fn selected_animation(&self) -> Option<usize> {
+        let [only] = self.actor.layers() else { return None };
+        self.asset.clips().iter().position(|clip| *clip == only.clip)
     }
 
     /// Which of the [`cameras`](Self::cameras) is used: at first, the first that has no flaw.
@@ -126,125 +116,88 @@ impl Model {
         self.selected_camera
     }
 
-    /// The seconds in one lap of the selected animation, or 0 if there is none.
+    /// The seconds in one lap of the longest clip that plays, or 0 if none does.
     pub fn duration(&self) -> f64 {
-        self.clips.get(self.selected_clip).map_or(0.0, |clip| clip.duration)
+        self.actor.layers().iter().map(|layer| layer.clip.duration()).fold(0.0, f64::max)
     }
 
-    /// Chooses among [`animations`](Self::animations). The scene follows at the next [`seek`](Self::seek).
-    pub fn select_animation(&mut self, index: usize) -> Result<(), ImportError> {
-        check_choice("animation", index, &self.animations()).map_err(|cause| self.error(cause))?;
-        self.hierarchy.reset(self.clips[index].targets());
-        (self.selected_clip, self.entities) = (index, None);
-        Ok(())
+    /// Plays one of the [`animations`](Self::animations) alone, or with `None`, those that played at first. The scene
+    /// follows at the next [`seek`](Self::seek).
+    pub fn select_animation(&mut self, index: impl Into<Option<usize>>) -> Result<(), ImportError> {
+        let blueprint = &self.asset.0.blueprint;
+        let missing =
+            |index| blueprint.error(no_such("animation", index, blueprint.clips.iter().map(Clip::name)));
+        let clip = match index.into() {
+            Some(index) => Some(blueprint.clips.get(index).ok_or_else(|| missing(index))?),
+            None => blueprint.first_clip(),
+        };
+        clip.map(|clip| self.actor.play(clip)).transpose().map_err(|error| blueprint.error(error))?;
+        self.actor.pose().map_err(|error| blueprint.error(error))
     }
 
     /// Chooses among [`cameras`](Self::cameras). A flawed one is an error.
     pub fn select_camera(&mut self, index: usize) -> Result<(), ImportError> {
-        check_choice("camera", index, &self.cameras()).map_err(|cause| self.error(cause))?;
-        within("camera", index, || self.cameras[index].posed(&self.hierarchy, 1.0))
-            .map_err(|cause| self.error(cause))?;
+        let camera =
+            self.blueprint().cameras.get(index).ok_or_else(|| no_such("camera", index, self.cameras()));
+        let posed = camera.and_then(|camera| within("camera", index, || camera.posed(&self.actor, 1.0)));
+        posed.map_err(|cause| self.blueprint().error(cause))?;
         self.selected_camera = index;
         Ok(())
     }
 
-    /// Poses the model, in the scene that it was loaded into, as it is after `seconds` of play. The animation
-    /// loops, and shows its last key at the very end of each lap. The cost follows what is animated.
-    ///
-    /// It fails if the pose is out of the scene's range or the model's instances have been removed, and may
-    /// then leave the model partly posed.
+    /// [Updates](Self::update) the model as it is after `seconds` of play.
     pub fn seek(&mut self, scene: &mut Scene, seconds: f64) -> Result<(), ImportError> {
-        self.pose(scene, seconds).map_err(|cause| self.error(cause))
+        self.actor
+            .check_scene(scene)
+            .and_then(|()| self.actor.seek(seconds))
+            .map_err(|it| self.blueprint().error(it))?;
+        self.update(scene)
     }
 
-    fn pose(&mut self, scene: &mut Scene, seconds: f64) -> Result<()> {
-        ensure!(seconds.is_finite(), Refused, "can't seek to {seconds} seconds");
-        self.origin = self.loaded_at - scene.origin();
-        if let Some(clip) = self.clips.get(self.selected_clip) {
-            clip.apply(seconds, &mut self.hierarchy);
-        }
-        if let Some(entities) = &self.entities {
-            for &entity in entities {
-                self.drawables[entity].update(&self.hierarchy, self.origin, scene)?;
+    /// [Updates](Self::update) the model as it is `seconds` later.
+    pub fn advance(&mut self, scene: &mut Scene, seconds: f64) -> Result<(), ImportError> {
+        self.actor
+            .check_scene(scene)
+            .and_then(|()| self.actor.advance(seconds))
+            .map_err(|it| self.blueprint().error(it))?;
+        self.update(scene)
+    }
+
+    /// Poses the model in the scene that it was placed in. The cost follows what is animated.
+    ///
+    /// It fails if the pose is out of the scene's range, and may then leave the model partly posed.
+    pub fn update(&mut self, scene: &mut Scene) -> Result<(), ImportError> {
+        let blueprint = &self.asset.0.blueprint;
+        self.actor.update(scene).map_err(|error| blueprint.error(error))?;
+        self.origin = scene.origin();
+        for &(index, id) in &self.placing.materials {
+            let material =
+                blueprint.materials[index].at(self.actor.values()).material(|it| self.placing.textures[it]);
+            if scene.material(id).is_ok_and(|old| *old != material) {
+                scene.set_material(id, material).map_err(|error| blueprint.error(error))?;
             }
-        } else {
-            for drawable in &mut self.drawables {
-                drawable.reclassify(&self.hierarchy, scene)?;
-                drawable.update(&self.hierarchy, self.origin, scene)?;
-            }
-            self.entities = Some(entities(&self.drawables));
         }
         Ok(())
     }
 
-    /// The selected camera at the time last sought. The file sets the picture's height, and `aspect` its
-    /// width over that.
+    /// The selected camera, as last updated. The file sets the picture's height, and `aspect` its width over that.
     pub fn camera(&self, aspect: f64) -> Option<Camera> {
-        Some(
-            self.cameras
-                .get(self.selected_camera)?
-                .posed(&self.hierarchy, aspect)
-                .ok()?
-                .translated(self.origin),
-        )
+        let camera = self.blueprint().cameras.get(self.selected_camera)?;
+        Some(camera.posed(&self.actor, aspect).ok()?.translated(-self.origin))
     }
 
-    /// The strongest directional light at the time last sought, with its colour but not its intensity.
+    /// The strongest directional light, as last updated. Its colour is scaled by its share of its greatest intensity.
     pub fn sun(&self) -> Option<Sun> {
-        self.sun.as_ref()?.posed(&self.hierarchy)
+        self.blueprint().sun.as_ref()?.posed(&self.actor)
     }
 
-    /// Whether the selected animation moves the [`sun`](Self::sun).
+    /// Whether what plays moves the [`sun`](Self::sun).
     pub fn sun_moves(&self) -> bool {
-        self.sun.as_ref().is_some_and(|sun| self.hierarchy[sun.node].moves)
+        self.blueprint().sun.as_ref().is_some_and(|sun| self.actor.moves(sun.node))
     }
 
     /// The shadow distance that the file asks for, as `shadowDistance` in its scene's `extras`.
     pub fn shadow_distance(&self) -> Option<f64> {
-        self.shadow_distance
+        self.blueprint().shadow_distance
     }
-
-    fn error(&self, cause: Cause) -> ImportError {
-        ImportError { path: self.path.clone(), cause }
-    }
-}
-
-fn entities(drawables: &[Drawable]) -> Vec<usize> {
-    (0..drawables.len()).filter(|&index| drawables[index].is_entity()).collect()
-}
-
-/// Says that the scene shown has no mesh, and which of the file's scenes have.
-fn why_empty(document: &Document) -> String {
-    let (nodes, scenes) = (&document.root.nodes, &document.root.scenes);
-    let parents: HashMap<_, _> = (nodes.iter().enumerate())
-        .flat_map(|(parent, node)| node.children.iter().flatten().map(move |child| (child.value(), parent)))
-        .collect();
-    let mut above_a_mesh = HashSet::new();
-    for node in (0..nodes.len()).filter(|&node| nodes[node].mesh.is_some()) {
-        let mut line = std::iter::successors(Some(node), |node| parents.get(node).copied());
-        line.all(|node| above_a_mesh.insert(node));
-    }
-    let shown = document.root.scene.map_or(0, |scene| scene.value());
-    let others = scenes.iter().enumerate().filter(|(index, scene)| {
-        *index != shown && scene.nodes.iter().any(|root| above_a_mesh.contains(&root.value()))
-    });
-    let describe = |(index, scene): (usize, &gltf::json::Scene)| match &scene.name {
-        Some(name) => format!("scene {index} {name:?}"),
-        None => format!("scene {index}"),
-    };
-    let others: Vec<_> = others.map(describe).collect();
-    if others.is_empty() {
-        return "its scene is empty: no node in it draws a mesh".into();
-    }
-    format!(
-        "scene {shown}, which is the one shown, is empty. There are meshes in {}; the file's \"scene\" says which to show",
-        others.join(", ")
-    )
-}
-
-fn check_choice(kind: &str, index: usize, names: &[&str]) -> Result<()> {
-    let choices: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
-    let listed = if choices.is_empty() { "none".to_owned() } else { choices.join(", ") };
-    ensure!(index < choices.len(), NotFound, "there is no {kind} {index}; the file has {listed}");
-    Ok(())
 }

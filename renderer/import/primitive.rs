@@ -8,19 +8,34 @@ use gltf::json::{
 };
 
 use super::{
-    deform::{Influence, MorphTarget, RestShape},
     document::Document,
     draco::DracoMesh,
     error::{Result, each, ensure, malformed},
     rows::Rows,
     text::known,
 };
-use crate::scene::{MeshData, Topology};
+use crate::scene::{Influence, MeshData, MorphTarget, Rigging, Topology};
 
-/// A primitive without positions comes back empty.
-pub(super) fn read(document: &Document, primitive: &json::mesh::Primitive) -> Result<RestShape> {
+#[derive(Default)]
+pub(super) struct Shape {
+    pub data: MeshData,
+    /// `None` if nothing deforms it.
+    pub rigging: Option<Rigging>,
+}
+
+impl Shape {
+    /// The fewest joints that a skin for it can have.
+    pub fn joints_needed(&self) -> usize {
+        let weighted =
+            self.rigging.iter().flat_map(|rigging| &rigging.influences).filter(|it| it.weight > 0.0);
+        weighted.map(|influence| usize::from(influence.joint) + 1).max().unwrap_or(0)
+    }
+}
+
+/// A primitive without positions comes back empty. Its joints are read only if it is `skinned`.
+pub(super) fn read(document: &Document, primitive: &json::mesh::Primitive, skinned: bool) -> Result<Shape> {
     let source = Source { document, primitive, draco: DracoMesh::of(document, primitive)? };
-    let Some(positions) = source.attribute(Semantic::Positions)? else { return Ok(RestShape::default()) };
+    let Some(positions) = source.attribute(Semantic::Positions)? else { return Ok(Shape::default()) };
     let (topology, mut indices) = source.list(positions.len())?;
     let vertices = Vertices::used_by(&mut indices, positions.len(), document);
 
@@ -44,7 +59,9 @@ pub(super) fn read(document: &Document, primitive: &json::mesh::Primitive) -> Re
     let targets = each("morph target", primitive.targets.iter().flatten(), |target| {
         Ok(MorphTarget { positions: offsets(target.positions)?, normals: offsets(target.normals)? })
     })?;
-    Ok(RestShape::new(data, targets, source.influences(&vertices)?))
+    let influences = if skinned { source.influences(&vertices)? } else { Vec::new() };
+    let deforms = !(targets.is_empty() && influences.is_empty());
+    Ok(Shape { data, rigging: deforms.then_some(Rigging { influences, targets }) })
 }
 
 /// Where a primitive's data comes from: accessors, or a Draco stream that stands in for them.
@@ -92,39 +109,43 @@ impl Source<'_> {
             return Err(malformed(format!("index {index} is out of range for {vertex_count} vertices")));
         }
         self.document.memory.spend(indices.len(), size_of::<[u32; 3]>())?;
-        Ok(unroll(mode, &indices))
+        Ok(unroll(mode, indices))
     }
 
-    /// Each set of four joints and weights.
-    fn influences(&self, vertices: &Vertices) -> Result<Vec<Vec<Influence>>> {
+    /// Four for each vertex, from each set of joints and weights.
+    fn influences(&self, vertices: &Vertices) -> Result<Vec<Influence>> {
         let mut sets = Vec::new();
         while let Some(joints) = self.attribute(Semantic::Joints(sets.len() as u32))? {
-            let joints = vertices.gather(Some(joints), |joints| joints.map(|joint| joint as u16))?;
-            let weights =
-                vertices.gather(self.attribute(Semantic::Weights(sets.len() as u32))?, |row| row)?;
+            let joints =
+                vertices.gather(Some(joints), |joints: [f32; 4]| joints.map(|joint| joint as u16))?;
+            let weights = vertices
+                .gather(self.attribute(Semantic::Weights(sets.len() as u32))?, |row: [f32; 4]| row)?;
             ensure!(weights.len() == joints.len(), Malformed, "it has joints without weights");
-            sets.push(
-                joints
-                    .into_iter()
-                    .zip(weights)
-                    .map(|(joints, weights)| Influence { joints, weights })
-                    .collect(),
-            );
+            sets.push((joints, weights));
         }
-        Ok(sets)
+        let of_vertex = |vertex: usize| {
+            let pairs = sets
+                .iter()
+                .flat_map(move |(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]));
+            pairs.map(|(joint, weight)| Influence { joint, weight })
+        };
+        Ok((0..vertices.kept.len()).flat_map(of_vertex).collect())
     }
 }
 
-fn unroll(mode: Mode, indices: &[u32]) -> (Topology, Vec<u32>) {
+fn unroll(mode: Mode, indices: Vec<u32>) -> (Topology, Vec<u32>) {
     let segments = || indices.windows(2).flatten().copied();
     let strip = |(i, w): (usize, &[u32])| if i % 2 == 0 { [w[0], w[1], w[2]] } else { [w[0], w[2], w[1]] };
     match mode {
-        Mode::Points => (Topology::Points, indices.to_vec()),
+        Mode::Points => (Topology::Points, indices),
         Mode::Lines => (Topology::Lines, indices.as_chunks::<2>().0.concat()),
         Mode::LineStrip => (Topology::Lines, segments().collect()),
         Mode::LineLoop => {
             let closing = indices.last().into_iter().chain(indices.first()).copied();
             (Topology::Lines, segments().chain(closing).collect())
+        }
+        Mode::Triangles if indices.len().is_multiple_of(3) && indices.as_chunks().0.iter().all(is_whole) => {
+            (Topology::Triangles, indices)
         }
         Mode::Triangles => triangles(indices.as_chunks().0.iter().copied()),
         Mode::TriangleStrip => triangles(indices.windows(3).enumerate().map(strip)),
@@ -134,7 +155,11 @@ fn unroll(mode: Mode, indices: &[u32]) -> (Topology, Vec<u32>) {
 
 /// Drops triangles that repeat a vertex, such as those that stitch strips together.
 fn triangles(all: impl Iterator<Item = [u32; 3]>) -> (Topology, Vec<u32>) {
-    (Topology::Triangles, all.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+    (Topology::Triangles, all.filter(is_whole).flatten().collect())
+}
+
+fn is_whole([a, b, c]: &[u32; 3]) -> bool {
+    a != b && b != c && c != a
 }
 
 /// The vertices that a primitive takes from its accessors. Many primitives may share one large set of

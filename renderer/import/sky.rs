@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::shell::takes_no_light;
 use crate::{
     geometry::{Aabb, Ray},
-    scene::{Instance, InstanceId, Material, Mesh, Scene, Topology},
+    scene::{Instance, InstanceId, Material, Scene, Traced},
 };
 
 /// About ten degrees apart, so that a room's window lets one out.
@@ -39,7 +39,7 @@ const ROUNDNESS: f64 = 0.08;
 struct Part<'a> {
     id: InstanceId,
     instance: Instance,
-    mesh: &'a Mesh,
+    traced: Traced<'a>,
     material: &'a Material,
     bounds: Aabb,
 }
@@ -90,27 +90,14 @@ fn middle(parts: &[&Part]) -> Option<DVec3> {
 impl<'a> Part<'a> {
     fn new(scene: &'a Scene, id: InstanceId) -> Option<Self> {
         let instance = scene.instance(id).ok()?;
-        let (mesh, material) = scene.parts(&instance);
-        let bounds = mesh.bounds().transformed(&instance.transform);
-        (mesh.data().topology == Topology::Triangles && !bounds.is_empty()).then_some(Self {
-            id,
-            instance,
-            mesh,
-            material,
-            bounds,
-        })
+        let traced = Traced::new(scene, id, instance)?;
+        Some(Self { id, instance, material: traced.material, bounds: traced.bounds(), traced })
     }
 
     /// The distances at which a ray crosses it.
     fn crossings(&self, ray: &Ray) -> Vec<f64> {
-        if !ray.meets(&self.bounds) {
-            return Vec::new();
-        }
-        let (data, transform) = (self.mesh.data(), &self.instance.transform);
-        let corner = |index: u32| transform.transform_point3(data.positions[index as usize].as_dvec3());
-        let clusters = self.mesh.clusters().matching(|bounds| ray.meets(&bounds.transformed(transform)));
-        let triangles = clusters.flat_map(|cluster| cluster.triangles(&data.indices));
-        triangles.filter_map(|triangle| Some(ray.crossing(&triangle.map(corner))?.0)).collect()
+        let triangles = ray.entry(&self.bounds).map(|_| self.traced.near(ray)).into_iter().flatten();
+        triangles.filter_map(|triangle| Some(ray.crossing(&self.traced.corners(triangle))?.0)).collect()
     }
 }
 

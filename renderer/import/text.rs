@@ -13,10 +13,11 @@ use super::{
 /// Parsed JSON takes many times the room of its text, so it has a limit of its own.
 const MAX_VALUES: usize = 1 << 24;
 
-const SUPPORTED_EXTENSIONS: [&str; 11] = [
+const SUPPORTED_EXTENSIONS: [&str; 13] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
@@ -24,6 +25,7 @@ const SUPPORTED_EXTENSIONS: [&str; 11] = [
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -42,8 +44,18 @@ struct Transforms {
     nodes: Vec<NodeTransform>,
 }
 
-/// The file's description, the transform of each of its nodes, and the parts that can't be used.
-pub(super) fn parse(text: &[u8], warnings: &Warnings) -> Result<(Root, Vec<NodeTransform>, Broken)> {
+/// A file's description.
+pub(super) struct Parsed {
+    pub root: Root,
+    /// One for each node.
+    pub transforms: Vec<NodeTransform>,
+    /// Left out of the root.
+    pub animations: Vec<Value>,
+    /// The parts that can't be used.
+    pub broken: Broken,
+}
+
+pub(super) fn parse(text: &[u8], warnings: &Warnings) -> Result<Parsed> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let values = text.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
     ensure!(values <= MAX_VALUES, TooLarge, "its JSON has {values} values, and the limit is {MAX_VALUES}");
@@ -53,12 +65,14 @@ pub(super) fn parse(text: &[u8], warnings: &Warnings) -> Result<(Root, Vec<NodeT
     check_support(&json)?;
     respell_integers(&mut json);
     fit_schema(&mut json);
-    let Transforms { nodes } = typed(&json)?;
+    let Transforms { nodes: transforms } = typed(&json)?;
+    let animations =
+        json.get_mut("animations").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
     if let Ok(root) = Root::deserialize(&json) {
-        return Ok((root, nodes, Broken::default()));
+        return Ok(Parsed { root, transforms, animations, broken: Broken::default() });
     }
     let broken = mend(&mut json, warnings);
-    Ok((typed(json)?, nodes, broken))
+    Ok(Parsed { root: typed(json)?, transforms, animations, broken })
 }
 
 /// Reads an extension that the `gltf` crate leaves untyped.
@@ -104,15 +118,10 @@ fn respell_integers(json: &mut Value) {
     }
 }
 
-/// Rewrites what glTF allows and the `gltf` crate doesn't: scenes and animation channels without nodes.
+/// Rewrites what glTF allows and the `gltf` crate doesn't: scenes without nodes.
 fn fit_schema(json: &mut Value) {
-    fn list<'a>(json: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
-        json.get_mut(key)?.as_array_mut()
-    }
-    for scene in list(json, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
+    let scenes = json.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
+    for scene in scenes.filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    for channels in list(json, "animations").into_iter().flatten().filter_map(|clip| list(clip, "channels")) {
-        channels.retain(|channel| !channel["target"]["node"].is_null());
     }
 }

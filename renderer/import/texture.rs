@@ -1,116 +1,161 @@
-//! Decodes images, and describes how materials sample them.
+//! The textures that materials use, and how they sample them.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    io::Cursor,
-};
+use std::{collections::BTreeMap, slice};
 
-use bytes::Bytes;
-use glam::{Affine2, UVec2};
+use glam::Affine2;
 use gltf::json::{
     self, Image, Index,
     extensions::texture::TextureTransform,
     texture::{MagFilter, WrappingMode},
     validation::Checked,
 };
-use image::{ImageError, ImageReader, Limits};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{
     document::Document,
-    error::{Cause, Result, ensure, malformed, within},
+    error::{Cause, Result, ensure, within},
+    image::{decode_texture, size},
+    progress::Progress,
     text::{extension, known},
-    transaction::Transaction,
 };
 use crate::scene::{ColorSpace, Texture, TextureId, TextureSlot, Wrap};
 
-/// A material's use of a texture.
+/// A material's use of a texture, as the file states it.
 pub(super) struct Reference {
     pub texture: Index<json::Texture>,
     pub uv_set: u32,
     pub transform: Result<Option<TextureTransform>>,
+    pub color_space: ColorSpace,
+}
+
+/// The same, checked.
+#[derive(Clone)]
+pub(super) struct Map {
+    /// Among the asset's.
+    texture: usize,
+    uv_set: u8,
+    offset: [f32; 2],
+    rotation: f32,
+    scale: [f32; 2],
+    wrap: [Wrap; 2],
+    nearest: bool,
+}
+
+impl Map {
+    /// A field of its `KHR_texture_transform`.
+    pub fn field(&mut self, name: &str) -> Option<&mut [f32]> {
+        match name {
+            "offset" => Some(&mut self.offset),
+            "rotation" => Some(slice::from_mut(&mut self.rotation)),
+            "scale" => Some(&mut self.scale),
+            _ => None,
+        }
+    }
+
+    pub fn slot(&self, id: impl Fn(usize) -> TextureId) -> TextureSlot {
+        let Self { texture, uv_set, offset, rotation, scale, wrap, nearest } = *self;
+        // glTF's angle runs counter-clockwise in a space whose v points down.
+        let transform = Affine2::from_scale_angle_translation(scale.into(), -rotation, offset.into());
+        TextureSlot { texture: id(texture), uv_set, transform, wrap, nearest }
+    }
 }
 
 #[derive(Deserialize)]
-struct Webp {
+struct Alternative {
     source: Index<Image>,
 }
 
-/// The images that have been added to the scene, each once for a colour space, or that have failed.
-pub(super) struct Textures<'a> {
-    document: &'a Document,
-    added: HashMap<(usize, ColorSpace), Result<TextureId>>,
+/// An image, and whether it is read as sRGB.
+type Key = (Index<Image>, bool);
+
+fn key(document: &Document, reference: &Reference) -> Result<Key> {
+    let texture = document.get(reference.texture)?;
+    let extensions = texture.extensions.as_ref().map(|all| &all.others);
+    let other = ["KHR_texture_basisu", "EXT_texture_webp"]
+        .iter()
+        .find_map(|it| extension(extensions, it).transpose());
+    let image = other.transpose()?.map_or(texture.source, |other: Alternative| other.source);
+    // That is how the `gltf` crate spells an absent index.
+    ensure!(image != Index::new(u32::MAX), Unsupported, "it has no source in PNG, JPEG, WebP or KTX2");
+    Ok((image, reference.color_space == ColorSpace::Srgb))
 }
 
-impl<'a> Textures<'a> {
-    /// Pays for the images of the `used` textures by their headers, so that none is decoded if there are too many.
-    pub fn new(document: &'a Document, used: impl Iterator<Item = Index<json::Texture>>) -> Result<Self> {
-        let images: BTreeSet<_> = used.filter_map(|texture| source(document, texture).ok()).collect();
-        for image in images {
-            let size =
-                document.image(image).and_then(|bytes| reader(bytes)?.into_dimensions().map_err(cause));
-            let Ok((width, height)) = size else { continue };
-            within("image", image.value(), || {
-                let most = Texture::MAX_SIDE;
-                ensure!(width.max(height) <= most, TooLarge, "it is {width}x{height}, over {most} a side");
-                document.texels.spend(width as usize, height as usize)
+/// The images to decode, each with its count of texels.
+pub(super) struct Wanted(BTreeMap<Key, u64>);
+
+impl Wanted {
+    /// Pays for the images by their headers, so that none is decoded if there are too many.
+    pub fn new(document: &Document, used: impl Iterator<Item = Reference>) -> Result<Self> {
+        let mut wanted: BTreeMap<_, _> = used.filter_map(|it| Some((key(document, &it).ok()?, 0))).collect();
+        for (&(image, _), texels) in &mut wanted {
+            within("image", image.value(), || match document.image(image).and_then(|bytes| size(&bytes)) {
+                Ok(size) => {
+                    *texels = size.element_product().into();
+                    document.texels.spend(size.x as usize, size.y as usize)
+                }
+                Err(cause @ Cause::TooLarge(_)) => Err(cause),
+                Err(_) => Ok(()),
             })?;
         }
-        Ok(Self { document, added: HashMap::new() })
+        Ok(Self(wanted))
     }
 
-    /// `None`, with a warning, if the texture can't be used.
-    pub fn slot(
-        &mut self,
-        reference: Reference,
-        color_space: ColorSpace,
-        scene: &mut Transaction,
-    ) -> Result<Option<TextureSlot>> {
+    pub fn texels(&self) -> u64 {
+        self.0.values().sum()
+    }
+
+    /// On all cores.
+    pub fn decode(self, document: &Document, progress: &Progress) -> Textures {
+        let decode = |((image, is_srgb), texels): (Key, u64)| {
+            let color_space = if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
+            let texture =
+                within("image", image.value(), || decode_texture(&document.image(image)?, color_space));
+            progress.add(0, texels);
+            ((image, is_srgb), texture)
+        };
+        let decoded: Vec<_> = Vec::from_iter(self.0).into_par_iter().with_max_len(1).map(decode).collect();
+        let (mut all, mut places) = (Vec::new(), BTreeMap::new());
+        for (key, texture) in decoded {
+            places.insert(key, texture.map(|texture| all.push(texture)).map(|()| all.len() - 1));
+        }
+        Textures { all, places }
+    }
+}
+
+/// Each image, once for each colour space that it is read in.
+pub(super) struct Textures {
+    pub all: Vec<Texture>,
+    places: BTreeMap<Key, Result<usize>>,
+}
+
+impl Textures {
+    /// For a reference that was wanted. It is `None`, with a warning, if the texture can't be used.
+    pub fn map(&self, document: &Document, reference: Reference) -> Result<Option<Map>> {
         let texture = reference.texture;
-        self.document
-            .warnings
-            .tolerate(format_args!("texture {texture}"), self.read(reference, color_space, scene))
+        document.warnings.tolerate(format_args!("texture {texture}"), self.read(document, reference))
     }
 
-    fn read(
-        &mut self,
-        Reference { texture, uv_set, transform }: Reference,
-        color_space: ColorSpace,
-        scene: &mut Transaction,
-    ) -> Result<TextureSlot> {
-        let (document, transform) = (self.document, transform?.unwrap_or_default());
-        let uv_set = transform.tex_coord.unwrap_or(uv_set);
+    fn read(&self, document: &Document, reference: Reference) -> Result<Map> {
+        let TextureTransform { scale, rotation, offset, tex_coord, .. } =
+            reference.transform.clone()?.unwrap_or_default();
+        let uv_set = tex_coord.unwrap_or(reference.uv_set);
         ensure!(uv_set < 2, Unsupported, "it uses TEXCOORD_{uv_set}, and only 0 and 1 are read");
-        let image = source(document, texture)?;
-        let sampling = document.get(texture)?.sampler.map_or(Ok(None), |sampler| {
+        let texture = self.places[&key(document, &reference)?].clone()?;
+        let sampling = document.get(reference.texture)?.sampler.map_or(Ok(None), |sampler| {
             document.warnings.tolerate(format_args!("sampler {sampler}"), sampling(document, sampler))
         });
         let (wrap, nearest) = sampling?.unwrap_or_default();
-        let add = || {
-            let texture = within("image", image.value(), || decode(document.image(image)?, color_space))?;
-            Ok(scene.add_texture(texture))
-        };
-        let TextureTransform { scale, rotation, offset, .. } = transform;
-        Ok(TextureSlot {
-            texture: self.added.entry((image.value(), color_space)).or_insert_with(add).clone()?,
+        Ok(Map {
+            texture,
             uv_set: uv_set as u8,
-            // glTF's angle runs counter-clockwise in a space whose v points down.
-            transform: Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into()),
+            offset: offset.0,
+            rotation: rotation.0,
+            scale: scale.0,
             wrap,
             nearest,
         })
     }
-}
-
-/// The image that a texture shows.
-fn source(document: &Document, texture: Index<json::Texture>) -> Result<Index<Image>> {
-    let texture = document.get(texture)?;
-    let webp: Option<Webp> =
-        extension(texture.extensions.as_ref().map(|all| &all.others), "EXT_texture_webp")?;
-    let image = webp.map_or(texture.source, |webp| webp.source);
-    // That is how the `gltf` crate spells an absent index.
-    ensure!(image != Index::new(u32::MAX), Unsupported, "it has no source in PNG, JPEG or WebP");
-    Ok(image)
 }
 
 /// A sampler's wrapping, and whether it magnifies into squares.
@@ -126,29 +171,4 @@ fn wrap(mode: Checked<WrappingMode>) -> Result<Wrap> {
         WrappingMode::MirroredRepeat => Wrap::Mirror,
         WrappingMode::ClampToEdge => Wrap::Clamp,
     })
-}
-
-/// Goes by the content, since exporters often state the wrong type.
-fn reader(encoded: Bytes) -> Result<ImageReader<Cursor<Bytes>>> {
-    let mut reader = ImageReader::new(Cursor::new(encoded)).with_guessed_format().map_err(malformed)?;
-    let mut limits = Limits::default();
-    // Room for the largest image at 16 bits a channel.
-    limits.max_alloc = Some(8 * u64::from(Texture::MAX_SIDE).pow(2));
-    reader.limits(limits);
-    Ok(reader)
-}
-
-fn decode(encoded: Bytes, color_space: ColorSpace) -> Result<Texture> {
-    let image = reader(encoded)?.decode().map_err(cause)?.into_rgba8();
-    Ok(Texture::new(UVec2::from(image.dimensions()), image.as_chunks().0.to_vec(), color_space)?)
-}
-
-fn cause(error: ImageError) -> Cause {
-    match error {
-        ImageError::Limits(_) => Cause::TooLarge(error.to_string()),
-        ImageError::Unsupported(_) => {
-            Cause::Unsupported(format!("only PNG, JPEG and WebP are read: {error}"))
-        }
-        _ => malformed(error),
-    }
 }

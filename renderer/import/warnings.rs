@@ -1,8 +1,9 @@
 //! Flaws in parts of a file that the picture can do without.
 
 use std::{
-    cell::{Cell, RefCell},
+    collections::BTreeSet,
     fmt::Display,
+    sync::{Mutex, PoisonError},
 };
 
 use super::error::{Cause, Result};
@@ -10,19 +11,17 @@ use super::error::{Cause, Result};
 /// A file may repeat one flaw a million times; past this many, they are only counted.
 const MOST_LISTED: usize = 32;
 
+/// Those listed, and how many more there are. They are sorted, since threads find them in any order.
 #[derive(Default)]
-pub(super) struct Warnings {
-    listed: RefCell<Vec<String>>,
-    unlisted: Cell<usize>,
-}
+pub(super) struct Warnings(Mutex<(BTreeSet<String>, usize)>);
 
 impl Warnings {
     pub fn push(&self, warning: impl Display) {
-        let (mut listed, warning) = (self.listed.borrow_mut(), warning.to_string());
-        match (listed.contains(&warning), listed.len()) {
-            (true, _) => {}
-            (false, MOST_LISTED) => self.unlisted.update(|count| count + 1),
-            (false, _) => listed.push(warning),
+        let (listed, unlisted) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        listed.insert(warning.to_string());
+        if listed.len() > MOST_LISTED {
+            listed.pop_last();
+            *unlisted += 1;
         }
     }
 
@@ -39,11 +38,7 @@ impl Warnings {
     }
 
     pub fn into_list(self) -> Vec<String> {
-        let more = Some(self.unlisted.get()).filter(|&count| count > 0);
-        self.listed
-            .into_inner()
-            .into_iter()
-            .chain(more.map(|count| format!("and {count} more flaws")))
-            .collect()
+        let (listed, unlisted) = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        listed.into_iter().chain((unlisted > 0).then(|| format!("and {unlisted} more flaws"))).collect()
     }
 }

@@ -158,7 +158,7 @@ fn state(kind: &Kind, Picture { camera, .. }: &Picture, reflects: bool) -> DrawS
         },
         one_sided: kind.traits.contains(Traits::ONE_SIDED),
         mirrored: mirrored != camera.mirrors(),
-        page: kind.page,
+        source: kind.source(Shape::Surface),
         textures: kind.textures,
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Asset {
+pub(crate) enum Payload {
     Mesh(MeshId),
     Texture(TextureId, Averaging),
 }
@@ -21,11 +21,11 @@ type Turn = u64;
 #[derive(Default)]
 pub(super) struct Backlog {
     /// Each with its bytes, from the oldest.
-    queue: BTreeMap<Turn, (Asset, u64)>,
-    turns: FxHashMap<Asset, Turn>,
+    queue: BTreeMap<Turn, (Payload, u64)>,
+    turns: FxHashMap<Payload, Turn>,
     next_turn: Turn,
     /// What the latest frame took, which waits again if that frame is dropped.
-    sent: Vec<(Turn, (Asset, u64))>,
+    sent: Vec<(Turn, (Payload, u64))>,
     receipt: Receipt,
 }
 
@@ -33,40 +33,40 @@ impl Backlog {
     pub fn begin_frame(&mut self, receipt: Receipt) {
         let (sent, earlier) = (std::mem::take(&mut self.sent), std::mem::replace(&mut self.receipt, receipt));
         if !earlier.was_submitted() {
-            self.turns.extend(sent.iter().map(|&(turn, (asset, _))| (asset, turn)));
+            self.turns.extend(sent.iter().map(|&(turn, (payload, _))| (payload, turn)));
             self.queue.extend(sent);
         }
     }
 
     /// One that is waiting already keeps its turn.
-    pub fn add(&mut self, asset: Asset, bytes: usize) {
+    pub fn add(&mut self, payload: Payload, bytes: usize) {
         self.next_turn += 1;
-        self.queue.insert(*self.turns.entry(asset).or_insert(self.next_turn), (asset, bytes as u64));
+        self.queue.insert(*self.turns.entry(payload).or_insert(self.next_turn), (payload, bytes as u64));
     }
 
-    pub fn forget(&mut self, asset: Asset) {
-        self.take(asset);
+    pub fn forget(&mut self, payload: Payload) {
+        self.take(payload);
     }
 
-    pub fn mark_sent(&mut self, asset: Asset) {
-        let entry = self.take(asset);
+    pub fn mark_sent(&mut self, payload: Payload) {
+        let entry = self.take(payload);
         self.sent.extend(entry);
     }
 
-    fn take(&mut self, asset: Asset) -> Option<(Turn, (Asset, u64))> {
-        self.queue.remove_entry(&self.turns.remove(&asset)?)
+    fn take(&mut self, payload: Payload) -> Option<(Turn, (Payload, u64))> {
+        self.queue.remove_entry(&self.turns.remove(&payload)?)
     }
 
-    pub fn holds(&self, asset: Asset) -> bool {
-        self.turns.contains_key(&asset)
+    pub fn holds(&self, payload: Payload) -> bool {
+        self.turns.contains_key(&payload)
     }
 
     pub fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }
 
-    pub fn assets(&self) -> impl Iterator<Item = Asset> {
-        self.queue.values().map(|(asset, _)| *asset)
+    pub fn payloads(&self) -> impl Iterator<Item = Payload> {
+        self.queue.values().map(|(payload, _)| *payload)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -74,12 +74,12 @@ impl Backlog {
     }
 
     /// The oldest, as far as they fit a budget. One that could never fit goes alone, unless the budget is zero.
-    pub fn within(&self, budget: u64) -> Vec<Asset> {
+    pub fn within(&self, budget: u64) -> Vec<Payload> {
         let mut spent = 0;
-        let fits = |&(i, (_, bytes)): &(usize, &(Asset, u64))| {
+        let fits = |&(i, (_, bytes)): &(usize, &(Payload, u64))| {
             spent += bytes;
             spent <= budget || (i == 0 && budget > 0)
         };
-        self.queue.values().enumerate().take_while(fits).map(|(_, (asset, _))| *asset).collect()
+        self.queue.values().enumerate().take_while(fits).map(|(_, (payload, _))| *payload).collect()
     }
 }

@@ -6,17 +6,17 @@ use ash::vk;
 use glam::UVec2;
 
 use super::{
-    backlog::{Asset, Backlog},
+    backlog::{Backlog, Payload},
     cells::Cell,
+    deformer::{Deformed, Deformer},
     instances::Instances,
     kind::Kind,
     materials::{MAPS, Materials},
-    meshes::Meshes,
+    meshes::{Entry, Meshes},
     pages::PageId,
     profile::Profile,
     table::GROUP,
     textures,
-    vertices::Packing,
 };
 use crate::{
     error::Result,
@@ -42,7 +42,7 @@ pub(crate) struct Tables {
 }
 
 pub(crate) struct Resident {
-    /// The bytes that a frame spends on assets which it doesn't draw.
+    /// The bytes that a frame spends on payloads which it doesn't draw.
     pub budget: u64,
     /// White, for the bindings that a variant doesn't read.
     blank: PersistentImage,
@@ -54,6 +54,7 @@ pub(crate) struct Resident {
     instances: Instances,
     textures: BTreeMap<(TextureId, Averaging), PersistentImage>,
     backlog: Backlog,
+    deformer: Deformer,
 }
 
 impl Resident {
@@ -74,6 +75,7 @@ impl Resident {
             instances: Instances::new(),
             textures: BTreeMap::new(),
             backlog: Backlog::default(),
+            deformer: Deformer::default(),
         }
     }
 
@@ -91,6 +93,7 @@ impl Resident {
             hand_over(graph, vec![blank]);
         }
         self.in_use = scene.is_some();
+        self.deformer.begin(graph);
         let Some(scene) = scene else { return Ok(()) };
         if !scene.journal().knows(&self.cursor) {
             let other = std::mem::replace(self, Self::empty(self.blank.clone(), self.budget));
@@ -110,13 +113,35 @@ impl Resident {
         self.materials.rows.flush(executor, graph)?;
         self.instances.rows.flush(executor, graph)?;
         self.instances.cells.lists.flush(executor, graph)?;
-        self.deliver(self.backlog.within(self.budget), scene, executor, graph)
+        let mut payloads = self.backlog.within(self.budget);
+        // Which of these the frame draws is known only after the pass that reads them has its place.
+        let posed = scene.entities().filter(|placed| placed.pose().is_some());
+        payloads.extend(
+            self.is_behind().then_some(posed).into_iter().flatten().map(|it| Payload::Mesh(it.instance.mesh)),
+        );
+        self.deliver(payloads, scene, executor, graph)?;
+        self.deformer.begin(graph);
+        Ok(())
+    }
+
+    /// Has at least so many of a posed instance's first vertices deformed, and returns its row among the deformed.
+    pub fn deform(&mut self, id: InstanceId, vertices: u32) -> u32 {
+        self.deformer.need(id, self.instances.kind(id).page, vertices)
+    }
+
+    pub fn deformed(&mut self, graph: &mut Graph) -> Deformed {
+        self.deformer.deformed(graph)
+    }
+
+    /// Adds the pass that deforms what the frame draws, ahead of those that draw, and returns its count of vertices.
+    pub fn finish(&mut self, scene: &Scene, executor: &mut Executor, graph: &mut Graph) -> Result<u64> {
+        self.deformer.finish(scene, &self.meshes, executor, graph)
     }
 
     fn contents(&self) -> impl Iterator<Item = Change> {
-        let waiting = self.backlog.assets().filter_map(|asset| match asset {
-            Asset::Texture(id, averaging) => Some((id, averaging)),
-            Asset::Mesh(_) => None,
+        let waiting = self.backlog.payloads().filter_map(|payload| match payload {
+            Payload::Texture(id, averaging) => Some((id, averaging)),
+            Payload::Mesh(_) => None,
         });
         let textures =
             self.textures.keys().copied().chain(waiting).map(|(id, mips)| Change::Texture(id, mips));
@@ -183,9 +208,9 @@ impl Resident {
         let current = scene.revised_mesh(id);
         if current.map(|(_, revision)| revision) != self.meshes.entries.get(id).map(|entry| entry.revision) {
             self.meshes.remove(id);
-            self.backlog.forget(Asset::Mesh(id));
+            self.backlog.forget(Payload::Mesh(id));
             if let Some((mesh, revision)) = current {
-                self.backlog.add(Asset::Mesh(id), self.meshes.insert(executor.gpu(), id, mesh, revision)?);
+                self.backlog.add(Payload::Mesh(id), self.meshes.insert(executor.gpu(), id, mesh, revision)?);
             }
         }
         Ok(())
@@ -198,44 +223,44 @@ impl Resident {
         id: TextureId,
         averaging: Averaging,
     ) {
-        let (key, asset) = ((id, averaging), Asset::Texture(id, averaging));
+        let (key, payload) = ((id, averaging), Payload::Texture(id, averaging));
         match scene.texture(id) {
             Ok(_) if self.textures.contains_key(&key) => {}
-            Ok(texture) => self.backlog.add(asset, textures::bytes(texture)),
+            Ok(texture) => self.backlog.add(payload, textures::bytes(executor.gpu(), texture)),
             Err(_) => {
-                self.backlog.forget(asset);
+                self.backlog.forget(payload);
                 self.textures.remove(&key).into_iter().for_each(|image| executor.retain(image));
             }
         }
     }
 
-    /// Adds a pass that copies those of `assets` that are waiting. Later passes may sample the textures without
+    /// Adds a pass that copies those of `payloads` that are waiting. Later passes may sample the textures without
     /// declaring so.
     pub fn deliver(
         &mut self,
-        mut assets: Vec<Asset>,
+        mut payloads: Vec<Payload>,
         scene: &Scene,
         executor: &mut Executor,
         graph: &mut Graph,
     ) -> Result<()> {
-        assets.retain(|&asset| self.backlog.holds(asset));
-        assets.sort_unstable();
-        assets.dedup();
-        if assets.is_empty() {
+        payloads.retain(|&payload| self.backlog.holds(payload));
+        payloads.sort_unstable();
+        payloads.dedup();
+        if payloads.is_empty() {
             return Ok(());
         }
         let (mut copies, mut pages, mut images) = (Vec::new(), Vec::new(), Vec::new());
-        for &asset in &assets {
-            match asset {
-                Asset::Mesh(id) => {
-                    let (mesh, space) = (scene.mesh(id)?, &self.meshes.entries[id].space);
-                    let (packing, page) = (Packing::of(mesh), self.page(graph, space.page));
+        for &payload in &payloads {
+            match payload {
+                Payload::Mesh(id) => {
+                    let (mesh, Entry { space, packing, .. }) = (scene.mesh(id)?, &self.meshes.entries[id]);
+                    let page = self.page(graph, space.page);
                     let (staged, bytes) = executor.stage(packing.len)?;
                     packing.write(mesh, bytes);
                     copies.extend((packing.len > 0).then_some((staged, page, space.offset())));
                     pages.extend((!pages.contains(&page)).then_some(page));
                 }
-                Asset::Texture(id, averaging) => {
+                Payload::Texture(id, averaging) => {
                     let (image, levels) =
                         textures::stage(executor, &format!("{id:?}"), scene.texture(id)?, averaging)?;
                     images.push((graph.persistent(&image), levels));
@@ -243,7 +268,7 @@ impl Resident {
                 }
             }
         }
-        assets.into_iter().for_each(|asset| self.backlog.mark_sent(asset));
+        payloads.into_iter().for_each(|payload| self.backlog.mark_sent(payload));
 
         let handles: Vec<_> = images.iter().map(|(image, _)| *image).collect();
         let pass = graph.pass(GROUP, "copy meshes and textures");
@@ -269,13 +294,13 @@ impl Resident {
         Ok(())
     }
 
-    /// Whether any asset is waiting, so that a view must say which it draws.
+    /// Whether any payload is waiting, so that a view must say which it draws.
     pub fn is_behind(&self) -> bool {
         !self.backlog.is_empty()
     }
 
-    pub fn is_waiting(&self, asset: Asset) -> bool {
-        self.backlog.holds(asset)
+    pub fn is_waiting(&self, payload: Payload) -> bool {
+        self.backlog.holds(payload)
     }
 
     pub fn waiting_bytes(&self) -> u64 {

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3, Vec3, Vec4};
 use super::{cells::Cells, curve::Key, kind::Kind, materials::Materials, meshes::Meshes, table::Table};
 use crate::{
     geometry::rows,
-    scene::{Instance, InstanceId, MeshId, Mobility, Scene, row_of},
+    scene::{InstanceId, MeshId, Placed, Scene, row_of},
     shaders::InstanceFlags,
 };
 
@@ -31,8 +31,8 @@ pub(crate) struct InstanceRow {
 }
 
 impl InstanceRow {
-    fn of(instance: &Instance, sway: f32) -> Self {
-        let mut flags = InstanceFlags::empty();
+    fn of(placed: &Placed, sway: f32) -> Self {
+        let (instance, mut flags) = (&placed.instance, InstanceFlags::empty());
         flags.set(InstanceFlags::SPRITE, instance.sprite);
         flags.set(InstanceFlags::CASTS, instance.casts);
         flags.set(InstanceFlags::RECEIVES, instance.receives);
@@ -43,7 +43,7 @@ impl InstanceRow {
             mesh: row_of(instance.mesh),
             material: row_of(instance.material),
             flags: flags.bits(),
-            stretch: instance.stretch() as f32,
+            stretch: placed.stretch() as f32,
         }
     }
 }
@@ -96,8 +96,8 @@ impl Instances {
         }
         let instance = &placed.instance;
         let (mesh, (look, _)) = (&meshes.entries[instance.mesh], &materials.looks[instance.material]);
-        let kind = Kind::of(instance, scene.parts(instance).0, mesh.space.page, look);
-        let is_static = instance.mobility == Mobility::Static && !placed.bounds.is_empty();
+        let kind = Kind::of(placed, scene.parts(instance).0, mesh.space.page, look);
+        let is_static = placed.is_static() && !placed.bounds.is_empty();
         let key = is_static.then(|| Key::of(placed, kind, &mesh.profiles[0]));
         let old =
             known.filter(|entry| entry.mesh == (instance.mesh, mesh.revision)).and_then(|entry| entry.filed);
@@ -108,7 +108,7 @@ impl Instances {
                 key.inspect(|&key| self.cells.insert(key, id))
             }
         };
-        self.rows.set(row, InstanceRow::of(instance, look.sway_reach));
+        self.rows.set(row, InstanceRow::of(placed, look.sway_reach));
         if self.entries.len() <= row as usize {
             self.entries.resize_with(row as usize + 1, || None);
         }

@@ -5,9 +5,10 @@ use bitflags::bitflags;
 use super::{
     materials::{Look, MAPS},
     pages::PageId,
+    profile::Shape,
 };
 use crate::{
-    scene::{Instance, Mesh, Topology},
+    scene::{Mesh, Placed, Topology},
     shaders::MaterialFlags as Flags,
 };
 
@@ -24,6 +25,10 @@ bitflags! {
         const MIRRORED = 1 << 4;
         /// Its material sways, so that it is an entity in windy cascades.
         const WINDBLOWN = 1 << 5;
+        /// Its caster has no positions apart from its vertices.
+        const DEFORMABLE = 1 << 6;
+        /// Its vertices come from the deformer.
+        const POSED = 1 << 7;
     }
 }
 
@@ -37,9 +42,28 @@ pub(crate) struct Kind {
     pub textures: u64,
 }
 
+/// What each vertex holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Vertex {
+    Position,
+    /// And a normal.
+    Plain,
+    /// And texture coordinates and a colour.
+    Detailed,
+}
+
+/// The buffers that a draw reads.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Source {
+    /// Holds the indices, and the vertices unless they are `posed`.
+    pub page: PageId,
+    pub posed: bool,
+    pub vertex: Vertex,
+}
+
 impl Kind {
-    pub(super) fn of(instance: &Instance, mesh: &Mesh, page: PageId, look: &Look) -> Self {
-        let (data, mut flags) = (mesh.data(), look.flags);
+    pub(super) fn of(placed: &Placed, mesh: &Mesh, page: PageId, look: &Look) -> Self {
+        let (instance, data, mut flags) = (&placed.instance, mesh.data(), look.flags);
         let (detailed, triangles) = (data.is_detailed(), data.topology == Topology::Triangles);
         if !detailed {
             flags -= Flags::from_iter(MAPS) | Flags::MOVED_MAPS | Flags::SWAYS;
@@ -62,8 +86,24 @@ impl Kind {
         traits.set(Traits::CLOSED, mesh.caster().closed);
         traits.set(Traits::MIRRORED, !instance.sprite && instance.transform.matrix3.determinant() < 0.0);
         traits.set(Traits::WINDBLOWN, look.flags.contains(Flags::SWAYS));
+        traits.set(Traits::DEFORMABLE, mesh.rig().is_some());
+        traits.set(Traits::POSED, placed.pose().is_some());
         let textures = if flags.intersects(Flags::from_iter(MAPS)) { look.textures } else { 0 };
         Self { flags, traits, topology: data.topology, page, textures }
+    }
+
+    /// Where the vertices of one of its shapes lie.
+    pub fn source(&self, shape: Shape) -> Source {
+        let whole = shape == Shape::Surface || self.traits.contains(Traits::DEFORMABLE);
+        Source {
+            page: self.page,
+            posed: self.traits.contains(Traits::POSED),
+            vertex: match (whole, self.flags.contains(Flags::DETAILED)) {
+                (false, _) => Vertex::Position,
+                (true, false) => Vertex::Plain,
+                (true, true) => Vertex::Detailed,
+            },
+        }
     }
 
     pub fn is_translucent(&self) -> bool {

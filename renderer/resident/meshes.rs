@@ -72,7 +72,7 @@ pub(crate) struct ClusterRow {
     padding: [u32; 2],
 }
 
-fn center_and_extent(bounds: &Aabb) -> (Vec3, Vec3) {
+pub(super) fn center_and_extent(bounds: &Aabb) -> (Vec3, Vec3) {
     let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
     (bounds.center().as_vec3(), (bounds.size() / 2.0 + ROUNDING * reach).as_vec3())
 }
@@ -108,6 +108,7 @@ impl ClusterRow {
 pub(super) struct Entry {
     pub revision: u64,
     pub space: Space,
+    pub packing: Packing,
     /// One for each [`Shape`](super::Shape).
     pub profiles: [Profile; 2],
     /// How many more of its instances are to be searched for layers.
@@ -198,6 +199,7 @@ impl Meshes {
             Entry {
                 revision,
                 space,
+                packing,
                 profiles,
                 searches: if mesh.is_short_lived() { 0 } else { SEARCHES },
                 levels,

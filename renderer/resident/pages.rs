@@ -44,7 +44,7 @@ impl Pages {
             }
         }
         let capacity = offset_allocator::ext::min_allocator_size(units).max((PAGE_BYTES / UNIT) as u32);
-        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_DST;
+        let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_DST;
         let buffer = PersistentBuffer::new(gpu, "geometry", u64::from(capacity) * UNIT, usage)?;
         let page = Some(Page {
             buffer,

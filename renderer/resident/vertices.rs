@@ -1,7 +1,7 @@
 //! The bytes of a mesh on the device.
 
 use ash::vk::Format;
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3};
 
 use crate::{gpu::VertexLayout, scene::Mesh};
@@ -41,36 +41,60 @@ pub(crate) const DETAILED_LAYOUT: VertexLayout = layout(
     &[POSITION, NORMAL, (Format::R32G32B32A32_SFLOAT, 20), (Format::R16G16B16A16_UNORM, 36)],
 );
 
-/// The byte offsets of a mesh's parts: its vertices, its welded positions, and the indices of each.
+/// For a shader that reads only the positions of whole vertices.
+pub(crate) const fn positions_of(vertices: VertexLayout) -> VertexLayout {
+    layout(vertices.stride as usize, &[POSITION])
+}
+
+/// The byte offsets of a mesh's parts: its vertices, its welded positions, the indices of each, and its rig.
+#[derive(Clone, Copy)]
 pub(super) struct Packing {
-    stride: usize,
-    positions: usize,
+    pub stride: usize,
+    /// `None` if casters draw the vertices.
+    positions: Option<usize>,
     indices: usize,
     caster_indices: usize,
+    /// Not an offset: how many pulls each vertex has.
+    pub width: usize,
+    pub pulls: usize,
+    pub starts: usize,
+    pub offsets: usize,
     pub len: usize,
 }
 
-/// The indices of the exact and the coarser levels: of the surface, then of the welded positions.
-fn index_lists(mesh: &Mesh) -> [&[u32]; 4] {
-    let caster = mesh.caster();
-    [&mesh.data().indices, &mesh.levels().coarser, &caster.indices, &caster.levels.coarser]
+/// All that follows the vertices.
+fn tail(mesh: &Mesh) -> [&[u8]; 8] {
+    let (caster, rig) = (mesh.caster(), mesh.rig());
+    [
+        cast_slice(&caster.positions),
+        cast_slice(&mesh.data().indices),
+        cast_slice(&mesh.levels().coarser),
+        cast_slice(&caster.indices),
+        cast_slice(&caster.levels.coarser),
+        rig.map_or(&[], |rig| cast_slice(&rig.pulls)),
+        rig.map_or(&[], |rig| cast_slice(&rig.starts)),
+        rig.map_or(&[], |rig| cast_slice(&rig.offsets)),
+    ]
 }
 
 impl Packing {
     pub fn of(mesh: &Mesh) -> Self {
-        let (data, sizes) = (mesh.data(), index_lists(mesh).map(size_of_val));
+        let (data, rig) = (mesh.data(), mesh.rig());
         let stride = if data.is_detailed() { size_of::<DetailedVertex>() } else { size_of::<PlainVertex>() };
-        let positions = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
-        let indices = positions + size_of_val(&mesh.caster().positions[..]);
-        let caster_indices = indices + sizes[0] + sizes[1];
-        Self { stride, positions, indices, caster_indices, len: caster_indices + sizes[2] + sizes[3] }
+        let mut len = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
+        let [positions, indices, _, caster_indices, _, pulls, starts, offsets] = tail(mesh).map(|part| {
+            len += part.len();
+            len - part.len()
+        });
+        let (positions, width) = (rig.is_none().then_some(positions), rig.map_or(0, |rig| rig.width));
+        Self { stride, positions, indices, caster_indices, width, pulls, starts, offsets, len }
     }
 
     /// The first vertex and index of the surface, and of the welded positions, if the mesh starts at byte `offset`.
     pub fn starts(&self, offset: u64) -> [(i32, u32); 2] {
-        let streams =
-            [(0, self.stride, self.indices), (self.positions, size_of::<Vec3>(), self.caster_indices)];
-        streams.map(|(vertices, stride, indices)| {
+        let surface = (0, self.stride);
+        let welded = self.positions.map_or(surface, |positions| (positions, size_of::<Vec3>()));
+        [(surface, self.indices), (welded, self.caster_indices)].map(|((vertices, stride), indices)| {
             (((offset + vertices as u64) / stride as u64) as i32, ((offset + indices as u64) / 4) as u32)
         })
     }
@@ -94,11 +118,10 @@ impl Packing {
             };
             out.copy_from_slice(&bytemuck::bytes_of(&vertex)[..self.stride]);
         }
-        let mut at = self.positions;
-        let positions = bytemuck::cast_slice(&mesh.caster().positions);
-        for part in [positions].into_iter().chain(index_lists(mesh).map(bytemuck::cast_slice::<u32, u8>)) {
-            bytes[at..][..part.len()].copy_from_slice(part);
-            at += part.len();
+        let mut end = self.len;
+        for part in tail(mesh).into_iter().rev() {
+            end -= part.len();
+            bytes[end..][..part.len()].copy_from_slice(part);
         }
     }
 }

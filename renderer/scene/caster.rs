@@ -5,12 +5,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use glam::Vec3;
 
 use super::{
-    cluster::{self, Clusters},
+    cluster::{self, Clusters, Faces},
     levels::{Attributes, Levels},
+    weld,
 };
 
 #[derive(Debug)]
 pub(crate) struct CasterMesh {
+    /// Empty if it shares the vertices of a deformable mesh.
     pub positions: Vec<Vec3>,
     /// The exact triangles.
     pub indices: Vec<u32>,
@@ -26,31 +28,27 @@ impl CasterMesh {
     }
 
     pub(super) fn optimized(positions: &[Vec3], indices: &[u32]) -> Self {
-        let (positions, mut indices) =
-            if indices.is_empty() { Default::default() } else { weld(positions, indices) };
-        // Collapsing an edge opens no hole, so the coarser levels are closed if this one is.
-        let closed = is_closed(&positions, &indices);
-        let welded = indices.clone();
-        let exact = Levels::exact(cluster::arrange(&positions, &mut indices, closed));
-        let levels = exact.simplified(&positions, &Attributes::default(), &welded, closed);
-        Self { positions, indices, levels, closed }
+        let no_attributes = Attributes::default();
+        let mut welded = weld::triangles(indices, &weld::representatives(positions, &no_attributes, &[]));
+        let order = weld::renumber([&mut welded[..]], positions.len());
+        let positions: Vec<_> = order.into_iter().map(|vertex| positions[vertex as usize]).collect();
+        let faces = |closed| if closed { Faces::OneSided } else { Faces::TwoSided };
+        let caster = Self::of_welded(&positions, welded, &no_attributes, faces);
+        Self { positions, ..caster }
     }
-}
 
-/// Merges vertices that coincide, but for rounding as at a sphere's seam, and drops triangles that collapse.
-fn weld(positions: &[Vec3], indices: &[u32]) -> (Vec<Vec3>, Vec<u32>) {
-    let (min, max) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
-    let step = f64::from((max - min).max_element() * f32::EPSILON);
-    let cells: Vec<_> =
-        positions.iter().map(|&p| ((p - min).as_dvec3() / step).round().as_ivec3().to_array()).collect();
-    let (count, remap) = meshopt::generate_vertex_remap(&cells, Some(indices));
-    let mut welded = vec![Vec3::ZERO; count];
-    for &index in indices {
-        welded[remap[index as usize] as usize] = positions[index as usize];
+    /// One with no positions of its own, whose `welded` triangles are over a deformable mesh's vertices.
+    pub(super) fn sharing(positions: &[Vec3], welded: Vec<u32>, motion: &Attributes) -> Self {
+        Self::of_welded(positions, welded, motion, |_| Faces::Moving)
     }
-    let triangles =
-        indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|index| remap[index as usize]));
-    (welded, triangles.filter(|[a, b, c]| a != b && b != c && c != a).flatten().collect())
+
+    fn of_welded(positions: &[Vec3], welded: Vec<u32>, kept: &Attributes, faces: fn(bool) -> Faces) -> Self {
+        // Collapsing an edge opens no hole, so the coarser levels are closed if this one is.
+        let (closed, mut indices) = (is_closed(positions, &welded), welded.clone());
+        let exact = Levels::exact(cluster::arrange(positions, &mut indices, faces(closed)));
+        let levels = exact.simplified(positions, kept, &welded, faces(closed));
+        Self { positions: Vec::new(), indices, levels, closed }
+    }
 }
 
 /// Whether every edge has an opposite, and every connected part faces outward.

@@ -112,6 +112,16 @@ pub(super) fn in_order(positions: &[Vec3], indices: &[u32]) -> Clusters {
     Clusters::new(clusters.collect())
 }
 
+/// What is known of the way that triangles face.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Faces {
+    /// Their backs aren't drawn. Each cluster gets triangles that face one of six ways, to be culled from behind.
+    OneSided,
+    TwoSided,
+    /// Nothing, since they deform. Even one with no area may come to have some.
+    Moving,
+}
+
 struct Triangle {
     /// Its place in vertex-cache order.
     rank: u32,
@@ -119,21 +129,20 @@ struct Triangle {
     center: Vec3,
 }
 
-/// Reorders triangles into compact clusters, and drops those with no area. With `by_facing`, each cluster
-/// holds triangles that face one of six ways, so that it can be culled from behind.
-pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, by_facing: bool) -> Clusters {
+/// Reorders triangles into compact clusters, and drops those that will never have an area.
+pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, faces: Faces) -> Clusters {
     if indices.is_empty() {
         return Clusters::new(Vec::new());
     }
     let ordered = meshopt::optimize_vertex_cache_fifo(indices, positions.len(), VERTEX_CACHE);
     let ordered = ordered.as_chunks::<3>().0;
-    let by_facing = by_facing && ordered.len() > MAX_TRIANGLES;
+    let by_facing = faces == Faces::OneSided && ordered.len() > MAX_TRIANGLES;
     let describe = |(triangle, rank)| {
         let corners = corners(positions, triangle);
         let normal = normal(corners);
         let axis = normal.abs().max_position();
         let facing = if by_facing { axis as u8 + 3 * u8::from(normal[axis] < 0.0) } else { 0 };
-        (normal != DVec3::ZERO).then(|| Triangle {
+        (normal != DVec3::ZERO || faces == Faces::Moving).then(|| Triangle {
             rank,
             facing,
             center: corners.iter().sum::<DVec3>().as_vec3(),

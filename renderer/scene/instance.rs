@@ -5,12 +5,11 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::{
     ids::{MaterialId, MeshId},
     material::Material,
-    mesh::Mesh,
 };
 use crate::geometry::Aabb;
 
 /// How often an instance changes, which decides how its shadow is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mobility {
     /// Seldom. Its shadow is cached in every cascade, and a change redraws the tiles under it.
     #[default]
@@ -67,6 +66,12 @@ impl Instance {
         Self { mobility: Mobility::Entity, ..self }
     }
 
+    /// The axes of a sprite that faces along the unit vector `toward`, and is as upright as it can be.
+    pub(crate) fn upright(toward: DVec3, up: DVec3) -> DMat3 {
+        let right = up.cross(toward).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
+        DMat3::from_cols(right, toward.cross(right), toward)
+    }
+
     /// The transform to draw with, for a viewer whose right, up and back are `axes`.
     pub(crate) fn transform_facing(&self, axes: &DMat3) -> DAffine3 {
         if !self.sprite {
@@ -76,9 +81,9 @@ impl Instance {
         DAffine3::from_mat3_translation(*axes * DMat3::from_diagonal(scale), self.transform.translation)
     }
 
-    /// Holds the instance however it sways or turns.
-    pub(super) fn bounds(&self, mesh: &Mesh, material: &Material) -> Aabb {
-        let bounds = mesh.bounds().grown(material.sway_reach().into());
+    /// Holds the instance however it sways or turns, if `shape` holds its mesh.
+    pub(super) fn bounds(&self, shape: &Aabb, material: &Material) -> Aabb {
+        let bounds = shape.grown(material.sway_reach().into());
         let placed = bounds.transformed(&self.transform_facing(&DMat3::IDENTITY));
         if !self.sprite || placed.is_empty() {
             return placed;

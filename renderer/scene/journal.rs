@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::{
     ids::{InstanceId, MaterialId, MeshId, TextureId},
-    texture::Averaging,
+    mipmaps::Averaging,
 };
 
 /// A journal keeps this many changes at least, and two for each instance. So a reader that falls further behind has
@@ -49,6 +49,11 @@ impl<T: Copy> Journal<T> {
         }
         self.entries.push_back(entry);
         self.total += 1;
+    }
+
+    #[cfg(feature = "import")]
+    pub(super) fn identity(&self) -> std::sync::Weak<()> {
+        Arc::downgrade(&self.identity)
     }
 
     pub fn end(&self) -> Cursor {

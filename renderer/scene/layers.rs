@@ -3,14 +3,9 @@
 
 use std::cell::Cell;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
-use super::{
-    ids::MeshId,
-    mesh::Mesh,
-    mesh_data::Topology,
-    store::{Placed, Scene},
-};
+use super::{ids::MeshId, mesh::Mesh, mesh_data::Topology, placed::Placed, store::Scene};
 use crate::geometry::{Aabb, Ray};
 
 /// The search looks at this many of an instance's neighbours, and keeps the largest this many.
@@ -43,7 +38,7 @@ struct Point {
 
 impl Scene {
     /// The layers that an instance forms with itself and its neighbours, for both meshes of each. Entities count as
-    /// neighbours only of each other.
+    /// neighbours only of each other, and posed ones are compared at rest, as the parts of one character were made.
     pub(crate) fn layers(&self, placed: &Placed) -> Vec<Layering> {
         let mesh = self.parts(&placed.instance).0;
         let neighbours = if is_solid(placed, mesh) { self.neighbours(placed) } else { Vec::new() };
@@ -56,10 +51,10 @@ impl Scene {
                 points.iter().filter_map(|point| Some((self.gap(point, placed, other, reach)?, point.area)));
             if let Some((gap, area)) = hits.reduce(|a, b| (a.0.min(b.0), a.1 + b.1)) {
                 let width = (area / points.len() as f64).sqrt();
-                layers.extend([placed, other].map(|Placed { instance, .. }| Layering {
-                    mesh: instance.mesh,
-                    gap: gap / instance.stretch(),
-                    width: width / instance.stretch(),
+                layers.extend([placed, other].map(|placed| Layering {
+                    mesh: placed.instance.mesh,
+                    gap: gap / stretch(placed),
+                    width: width / stretch(placed),
                 }));
             }
         }
@@ -67,13 +62,13 @@ impl Scene {
     }
 
     /// The most that an instance's levels stray, in the world. A faceted mesh's keep to its planes.
-    fn stray(&self, Placed { instance, .. }: &Placed) -> f64 {
-        let mesh = self.parts(instance).0;
+    fn stray(&self, placed: &Placed) -> f64 {
+        let mesh = self.parts(&placed.instance).0;
         mesh.levels()
             .all
             .last()
             .filter(|_| !mesh.is_faceted())
-            .map_or(0.0, |level| level.error * instance.stretch())
+            .map_or(0.0, |level| level.error * stretch(placed))
     }
 
     /// Those that it could be seen to swap places with, itself among them.
@@ -88,7 +83,12 @@ impl Scene {
             seen.update(|seen| seen + 1);
             let look_alike =
                 other.instance.material == placed.instance.material && is_plain(placed) && is_plain(other);
+            let comparable = match (placed.pose(), other.pose()) {
+                (Some(_), Some(_)) => other.id == placed.id || other.instance.mesh != placed.instance.mesh,
+                (own, others) => own.is_none() && others.is_none(),
+            };
             if !look_alike
+                && comparable
                 && is_solid(other, self.parts(&other.instance).0)
                 && own_stray + self.stray(other) > 0.0
             {
@@ -108,9 +108,9 @@ impl Scene {
 
     /// How far above or below a point of `placed` the nearest parallel surface of `other` is, if within `reach`.
     fn gap(&self, point: &Point, placed: &Placed, other: &Placed, reach: f64) -> Option<f64> {
-        let (mesh, transform) = (self.parts(&other.instance).0, other.instance.transform);
+        let (mesh, transform) = (self.parts(&other.instance).0, frame(other));
         let ends = [-reach, reach].map(|along| point.position + point.normal * along);
-        if Aabb::of(ends).intersection(&other.bounds).is_empty() {
+        if other.pose().is_none() && Aabb::of(ends).intersection(&other.bounds).is_empty() {
             return None;
         }
         let local = Aabb::of(ends.map(|end| transform.inverse().transform_point3(end)));
@@ -132,11 +132,20 @@ fn is_solid(placed: &Placed, mesh: &Mesh) -> bool {
     has_triangles && !placed.instance.shadow_only && !placed.instance.sprite
 }
 
-/// In the world, and counter-clockwise from the front.
-fn corners(Placed { instance, .. }: &Placed, mesh: &Mesh, &[a, b, c]: &[u32; 3]) -> [DVec3; 3] {
-    let triangle = if instance.transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
-    triangle
-        .map(|index| instance.transform.transform_point3(mesh.data().positions[index as usize].as_dvec3()))
+/// From its mesh to the space that it is compared in.
+fn frame(placed: &Placed) -> DAffine3 {
+    placed.pose().map_or(placed.instance.transform, |_| DAffine3::IDENTITY)
+}
+
+fn stretch(placed: &Placed) -> f64 {
+    placed.pose().map_or(placed.instance.stretch(), |_| 1.0)
+}
+
+/// In its [`frame`], and counter-clockwise from the front.
+fn corners(placed: &Placed, mesh: &Mesh, &[a, b, c]: &[u32; 3]) -> [DVec3; 3] {
+    let frame = frame(placed);
+    let triangle = if frame.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
+    triangle.map(|index| frame.transform_point3(mesh.data().positions[index as usize].as_dvec3()))
 }
 
 fn points(placed: &Placed, mesh: &Mesh) -> impl Iterator<Item = Point> {

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::cluster::{self, Clusters};
+use super::cluster::{self, Clusters, Faces};
 
 /// The most levels that a mesh has, counting the exact one.
 pub(crate) const MAX_LEVELS: usize = 8;
@@ -36,6 +36,24 @@ pub(super) struct Attributes {
     pub values: Vec<f32>,
     /// One for each of a vertex's numbers.
     pub weights: Vec<f32>,
+    /// Whether each vertex's triangles must stay as they are. It is empty if none must.
+    pub fixed: Vec<bool>,
+}
+
+impl Attributes {
+    pub fn of(&self, vertex: usize) -> &[f32] {
+        &self.values[vertex * self.weights.len()..][..self.weights.len()]
+    }
+
+    /// These, then `other`'s, whose vertices stay fixed.
+    pub fn and(&self, other: &Self) -> Self {
+        let both = |vertex| self.of(vertex).iter().chain(other.of(vertex));
+        Self {
+            values: (0..other.fixed.len()).flat_map(both).copied().collect(),
+            weights: [&self.weights[..], &other.weights].concat(),
+            fixed: other.fixed.clone(),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -65,28 +83,48 @@ impl Levels {
         self.all.truncate(1 + kept);
     }
 
+    /// Each level's error and indices, given those of the exact one.
+    pub(super) fn lists<'a>(&'a mut self, exact: &'a mut [u32]) -> Vec<(f64, &'a mut [u32])> {
+        let mut rest = &mut self.coarser[..];
+        let coarser = self.all[1..]
+            .iter()
+            .filter_map(|level| Some((level.error, rest.split_off_mut(..level.clusters.indices().len())?)));
+        std::iter::once((0.0, exact)).chain(coarser).collect()
+    }
+
+    /// For each level, how many of the first vertices it and the coarser ones use.
+    pub(super) fn vertex_counts(&self, exact: &[u32]) -> [u32; MAX_LEVELS] {
+        std::array::from_fn(|level| {
+            let start = self.all[level.min(self.all.len() - 1)].clusters.indices().start as usize;
+            exact.iter().chain(&self.coarser).skip(start).max().map_or(0, |last| last + 1)
+        })
+    }
+
     /// Whether so many indices could have a coarser level.
     pub(super) fn can_simplify(indices: usize) -> bool {
         indices > 3 * FEWEST_TRIANGLES
     }
 
-    /// Adds levels to an exact one, whose triangles are `indices`. See [`cluster::arrange`] for `by_facing`.
+    /// Adds levels to an exact one, whose triangles are `indices`.
     pub(super) fn simplified(
         mut self,
         positions: &[Vec3],
         attributes: &Attributes,
         indices: &[u32],
-        by_facing: bool,
+        faces: Faces,
     ) -> Self {
         if !Self::can_simplify(indices.len()) {
             return self;
         }
-        self.sheet_normal = mean_normal(positions, indices);
+        if faces != Faces::Moving {
+            self.sheet_normal = mean_normal(positions, indices);
+        }
         let vertices = VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<Vec3>(), 0)
             .expect("positions are whole vertices");
         let (extent, locks) = (meshopt::simplify_scale(&vertices), vec![false; positions.len()]);
         let start = self.all[0].clusters.indices().len();
-        let (mut indices, fans) = without_fans(indices, &meshopt::generate_position_remap(&vertices));
+        let (mut indices, fans) =
+            without_fans(indices, &meshopt::generate_position_remap(&vertices), &attributes.fixed);
         // Levels halve, unless the mesh is so large that they would then run out.
         let step =
             (indices.len() as f64 / (3 * FEWEST_TRIANGLES) as f64).powf(1.0 / MAX_LEVELS as f64).max(2.0);
@@ -111,8 +149,8 @@ impl Levels {
             if !simpler.is_empty() && kept < WORTHWHILE {
                 total_error += f64::from(error);
                 let mut level = [&simpler[..], &fans].concat();
-                let clusters = cluster::arrange(positions, &mut level, by_facing)
-                    .after((start + self.coarser.len()) as u32);
+                let clusters =
+                    cluster::arrange(positions, &mut level, faces).after((start + self.coarser.len()) as u32);
                 self.all.push(Level { error: total_error, clusters });
                 self.coarser.extend(level);
                 indices = simpler;
@@ -136,13 +174,15 @@ fn mean_normal(positions: &[Vec3], indices: &[u32]) -> Vec3 {
     (sum / area).as_vec3()
 }
 
-/// The triangles that the simplifier can take, and those round hubs. Vertices that coincide have one of `places`.
-fn without_fans(indices: &[u32], places: &[u32]) -> (Vec<u32>, Vec<u32>) {
+/// The triangles that the simplifier can take, and those round hubs and `fixed` vertices. Vertices that coincide have one of `places`.
+fn without_fans(indices: &[u32], places: &[u32], fixed: &[bool]) -> (Vec<u32>, Vec<u32>) {
     let mut neighbours = vec![0u32; places.len()];
     let place = |index: u32| places[index as usize] as usize;
     indices.iter().for_each(|&index| neighbours[place(index)] += 1);
-    let is_plain =
-        |triangle: &&[u32; 3]| triangle.iter().all(|&index| neighbours[place(index)] <= MOST_NEIGHBOURS);
+    let is_free = |&index: &u32| {
+        neighbours[place(index)] <= MOST_NEIGHBOURS && fixed.get(index as usize) != Some(&true)
+    };
+    let is_plain = |triangle: &&[u32; 3]| triangle.iter().all(is_free);
     let (plain, fans): (Vec<[u32; 3]>, Vec<[u32; 3]>) = indices.as_chunks().0.iter().partition(is_plain);
     (plain.into_flattened(), fans.into_flattened())
 }

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec3, Vec4};
 
-use super::{ids::TextureId, texture::Averaging};
+use super::{ids::TextureId, mipmaps::Averaging};
 use crate::error::{Result, require};
 
 /// What a material's alpha means.
@@ -179,7 +179,7 @@ impl Material {
             && (self.mirror > 0.0) == (other.mirror > 0.0)
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let factors =
             [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength, self.transmission];
         let finite = factors

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::{
     caster::CasterMesh,
-    cluster::{self, Clusters},
-    levels::Levels,
+    cluster::{self, Clusters, Faces},
+    deformable,
+    levels::{Levels, MAX_LEVELS},
     mesh_data::{self, MeshData, Topology},
+    rig::Rig,
+    rigging::Rigging,
     surface,
 };
 use crate::{error::Result, geometry::Aabb};
@@ -23,6 +26,8 @@ struct Prepared {
     faceted: bool,
     short_lived: bool,
     caster: CasterMesh,
+    /// With how many of the first vertices each level uses: of the surface, and of the caster.
+    rig: Option<Box<(Rig, [[u32; MAX_LEVELS]; 2])>>,
 }
 
 impl Mesh {
@@ -36,14 +41,23 @@ impl Mesh {
             return Self::short_lived(data);
         }
         data.validate()?;
-        let clusters = cluster::arrange(&data.positions, &mut data.indices, true);
+        let clusters = cluster::arrange(&data.positions, &mut data.indices, Faces::OneSided);
         let (levels, faceted) = surface::levels(&data, clusters);
         let caster = CasterMesh::optimized(&data.positions, &data.indices);
-        Ok(Self::assemble(data, levels, Some(faceted), caster))
+        Ok(Self::assemble(data, levels, Some(faceted), caster, None))
+    }
+
+    /// Prepares a mesh that the device skins and morphs, differently for each instance that has a
+    /// [pose](super::Scene::set_pose). Its levels of detail keep the vertices that it bends at.
+    pub fn deformable(mut data: MeshData, rigging: &Rigging) -> Result<Self> {
+        data.validate()?;
+        rigging.validate(data.positions.len())?;
+        let (levels, caster, rig) = deformable::prepare(&mut data, rigging);
+        Ok(Self::assemble(data, levels, Some(false), caster, Some(rig)))
     }
 
     /// Takes a mesh as it is, many times faster than [`new`](Self::new). For one that is about to be replaced,
-    /// such as a skinned pose or flowing water.
+    /// such as cloth or flowing water.
     pub fn short_lived(data: MeshData) -> Result<Self> {
         data.validate()?;
         let clusters = cluster::in_order(&data.positions, &data.indices);
@@ -51,11 +65,19 @@ impl Mesh {
             Topology::Triangles => CasterMesh::verbatim(&data.positions, &data.indices, &clusters),
             _ => CasterMesh::optimized(&[], &[]),
         };
-        Ok(Self::assemble(data, Levels::exact(clusters), None, caster))
+        Ok(Self::assemble(data, Levels::exact(clusters), None, caster, None))
     }
 
     /// Nothing is known of whether a short-lived mesh is `faceted`.
-    fn assemble(data: MeshData, levels: Levels, faceted: Option<bool>, caster: CasterMesh) -> Self {
+    fn assemble(
+        data: MeshData,
+        levels: Levels,
+        faceted: Option<bool>,
+        caster: CasterMesh,
+        rig: Option<Rig>,
+    ) -> Self {
+        let counts = || [levels.vertex_counts(&data.indices), caster.levels.vertex_counts(&caster.indices)];
+        let rig = rig.map(|rig| Box::new((rig, counts())));
         let bounds = levels.all[0].clusters.bounds();
         Self(Arc::new(Prepared {
             data,
@@ -64,10 +86,11 @@ impl Mesh {
             faceted: faceted == Some(true),
             short_lived: faceted.is_none(),
             caster,
+            rig,
         }))
     }
 
-    /// The vertices as they were given, and the triangles in drawing order.
+    /// The vertices, at rest, and the triangles in drawing order. Only a deformable mesh reorders its vertices.
     pub fn data(&self) -> &MeshData {
         &self.0.data
     }
@@ -93,6 +116,15 @@ impl Mesh {
 
     pub(crate) fn levels(&self) -> &Levels {
         &self.0.levels
+    }
+
+    pub(crate) fn rig(&self) -> Option<&Rig> {
+        self.0.rig.as_deref().map(|(rig, _)| rig)
+    }
+
+    /// How many of a deformable mesh's first vertices a level uses: of its surface, and of its caster.
+    pub(crate) fn vertices_at(&self, level: usize) -> [u32; 2] {
+        self.0.rig.as_deref().map_or([0; 2], |(_, counts)| counts.map(|counts| counts[level]))
     }
 
     pub(crate) fn caster(&self) -> &CasterMesh {

@@ -59,6 +59,18 @@ impl MeshData {
         self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
 
+    /// The `chosen` vertices, with indices into those.
+    pub(super) fn gathered(&self, chosen: &[u32], indices: Vec<u32>) -> Self {
+        Self {
+            positions: gather(&self.positions, chosen),
+            normals: gather(&self.normals, chosen),
+            uvs: self.uvs.each_ref().map(|uvs| gather(uvs, chosen)),
+            colors: gather(&self.colors, chosen),
+            indices,
+            topology: self.topology,
+        }
+    }
+
     /// Whether it has texture coordinates or colours.
     pub(crate) fn is_detailed(&self) -> bool {
         !(self.uvs.iter().all(Vec::is_empty) && self.colors.is_empty())
@@ -103,4 +115,9 @@ impl MeshData {
         }
         Ok(())
     }
+}
+
+/// The `chosen` vertices' values of an attribute, which may be empty.
+pub(super) fn gather<T: Copy>(all: &[T], chosen: &[u32]) -> Vec<T> {
+    if all.is_empty() { Vec::new() } else { chosen.iter().map(|&it| all[it as usize]).collect() }
 }

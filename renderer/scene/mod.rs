@@ -3,6 +3,7 @@
 
 mod caster;
 mod cluster;
+mod deformable;
 mod ids;
 mod index;
 mod instance;
@@ -12,13 +13,25 @@ mod levels;
 mod material;
 mod mesh;
 mod mesh_data;
+mod mipmaps;
+mod motion;
+mod pick;
+mod placed;
+mod pose;
+mod posing;
 mod query;
 mod receivers;
+mod rig;
+mod rigging;
+mod split;
 mod store;
 mod sun;
 mod surface;
+mod texel;
 mod texture;
+mod traced;
 mod view;
+mod weld;
 
 pub(crate) use cluster::Cluster;
 pub(crate) use ids::row_of;
@@ -31,9 +44,18 @@ pub(crate) use levels::{Level, Levels, MAX_LEVELS};
 pub use material::{AlphaMode, Material, TextureSlot, Wrap};
 pub use mesh::Mesh;
 pub use mesh_data::{MeshData, Topology};
-pub(crate) use store::Placed;
+pub(crate) use mipmaps::Averaging;
+pub use pick::Hit;
+pub(crate) use placed::Placed;
+pub(crate) use pose::Joints;
+pub use pose::Pose;
+pub use rigging::{Influence, MorphTarget, Rigging};
 pub use store::Scene;
 pub use sun::Sun;
-pub(crate) use texture::Averaging;
+pub use texel::TexelFormat;
 pub use texture::{ColorSpace, Texture};
+#[cfg(feature = "check")]
+pub(crate) use traced::Crossing;
+#[cfg(any(feature = "check", feature = "import"))]
+pub(crate) use traced::Traced;
 pub use view::{Fog, View};

@@ -8,7 +8,8 @@ use super::{
     journal::{Change, Journal},
     material::Material,
     mesh::Mesh,
-    store::{Placed, Scene},
+    placed::Placed,
+    store::Scene,
 };
 use crate::geometry::Aabb;
 
@@ -18,6 +19,12 @@ const WIND_PERIOD: f64 = 4.0;
 impl Scene {
     pub(crate) fn journal(&self) -> &Journal<Change> {
         &self.journal
+    }
+
+    /// Tells it from every other scene, and lapses after it is dropped.
+    #[cfg(feature = "import")]
+    pub(crate) fn identity(&self) -> std::sync::Weak<()> {
+        self.journal.identity()
     }
 
     pub(crate) fn caster_journal(&self) -> &Journal<Aabb> {

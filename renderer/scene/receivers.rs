@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::{Placed, Scene, mesh_data::Topology};
+use super::{mesh_data::Topology, placed::Placed, store::Scene};
 use crate::geometry::{Aabb, Camera, Convex, Plane, Projection};
 
 /// A box is fine for the outline if its middle is this many diagonals from the view, so that all of it is one away.
@@ -30,7 +30,7 @@ impl Scene {
 
     /// Whether an instance's triangles are where its mesh and transform put them.
     fn is_rigid(&self, placed: &Placed) -> bool {
-        !placed.instance.sprite && !self.parts(&placed.instance).1.sways()
+        !placed.instance.sprite && placed.pose().is_none() && !self.parts(&placed.instance).1.sways()
     }
 
     /// Boxes that together hold every receiver and caster, each smaller than its distance from the view, as far

@@ -8,19 +8,19 @@ use slotmap::SlotMap;
 use super::{
     ids::{InstanceId, MaterialId, MeshId, TextureId},
     index::SpatialIndex,
-    instance::{Instance, Mobility},
+    instance::Instance,
     journal::{Change, Journal},
     material::Material,
     mesh::Mesh,
-    texture::{Averaging, Texture},
+    mipmaps::Averaging,
+    placed::{MAX_COORDINATE, Placed, check_placement},
+    pose::Pose,
+    texture::Texture,
 };
 use crate::{
     error::{Error, Result, require},
     geometry::Aabb,
 };
-
-/// No coordinate may be larger. Squared distances must fit single precision.
-const MAX_COORDINATE: f64 = 1e15;
 
 /// Something shared, and who shares it.
 pub(super) struct Shared<T, User> {
@@ -34,15 +34,6 @@ impl<T, User> Shared<T, User> {
     fn new(value: T) -> Self {
         Self { value, users: BTreeSet::new(), revision: 0 }
     }
-}
-
-/// An instance as the renderer sees it: relative to the scene's first origin, whatever shifts followed.
-pub(crate) struct Placed {
-    pub id: InstanceId,
-    pub instance: Instance,
-    pub bounds: Aabb,
-    /// Differs from that of every other instance, and from this one's before it last changed.
-    pub revision: u64,
 }
 
 /// A world to draw. A call with a stale handle is an error and changes nothing.
@@ -62,6 +53,8 @@ pub struct Scene {
     pub(super) wind_time: f64,
     pub(super) origin: DVec3,
     revision: u64,
+    /// Where a pose is worked out, so that a bad one changes nothing.
+    pub(super) draft: Pose,
     pub(super) journal: Journal<Change>,
     /// The boxes that static casters came to or left.
     pub(super) caster_journal: Journal<Aabb>,
@@ -92,13 +85,16 @@ impl Scene {
         id
     }
 
-    /// Gives all of a mesh's instances a new shape. The next frame shows it in every cascade.
+    /// Gives all of a mesh's instances a new shape, at rest. The next frame shows it in every cascade.
     pub fn replace_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
         let users = self.meshes.get(id).ok_or(Error::StaleHandle("mesh"))?.users.clone();
         for &user in &users {
-            check_placement(&mesh, &self.instances[user].instance.transform)?;
+            check_placement(&mesh.bounds(), &self.instances[user].instance.transform)?;
         }
-        self.relink(&users, |scene| scene.meshes[id].value = mesh);
+        self.relink(users.iter().copied(), |scene| {
+            scene.meshes[id].value = mesh;
+            users.iter().for_each(|&user| scene.instances[user].poses = None);
+        });
         self.meshes[id].revision += 1;
         self.note(Change::Mesh(id));
         Ok(())
@@ -171,7 +167,7 @@ impl Scene {
         }
         let recast =
             if old.casts_like(&material) { BTreeSet::new() } else { self.materials[id].users.clone() };
-        self.relink(&recast, |scene| scene.materials[id].value = material);
+        self.relink(recast.iter().copied(), |scene| scene.materials[id].value = material);
         self.materials[id].revision += 1;
         self.note(Change::Material(id));
         Ok(())
@@ -198,33 +194,49 @@ impl Scene {
 
     /// Places an instance.
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
-        let instance = self.admit(instance)?;
-        let id =
-            self.instances.insert_with_key(|id| Placed { id, instance, bounds: Aabb::EMPTY, revision: 0 });
+        let instance = self.admit(instance, None)?;
+        let placed = |id| Placed { id, instance, bounds: Aabb::EMPTY, revision: 0, poses: None };
+        let id = self.instances.insert_with_key(placed);
         self.link(id);
         Ok(id)
     }
 
     /// Changes anything about an instance. Setting what it already is costs nothing.
     pub fn set_instance(&mut self, id: InstanceId, instance: Instance) -> Result<()> {
-        if self.instance(id)? != instance {
-            let instance = self.admit(instance)?;
-            self.unlink(id);
-            self.instances[id].instance = instance;
-            self.link(id);
+        let old = self.instance(id)?;
+        if old != instance {
+            let same_mesh = old.mesh == instance.mesh;
+            let instance = self.admit(instance, self.instances[id].pose().filter(|_| same_mesh))?;
+            self.relink([id], |scene| {
+                scene.instances[id].instance = instance;
+                scene.instances[id].poses.take_if(|_| !same_mesh);
+            });
         }
         Ok(())
     }
 
     /// Moves an instance.
     pub fn set_transform(&mut self, id: InstanceId, transform: DAffine3) -> Result<()> {
-        let old = self.instance(id)?;
-        if old.mobility == Mobility::Static || old.transform == transform {
-            return self.set_instance(id, Instance { transform, ..old });
+        if self.instance(id)?.transform == transform {
+            return Ok(());
         }
-        // Nothing is filed by an entity's position.
-        self.instances[id].instance = self.admit(Instance { transform, ..old })?;
-        self.refresh(id);
+        self.move_to(id, DAffine3 { translation: transform.translation + self.origin, ..transform })
+    }
+
+    /// The same, with a transform that is relative to the first origin.
+    pub(crate) fn move_to(&mut self, id: InstanceId, transform: DAffine3) -> Result<()> {
+        let placed = self.instances.get_mut(id).ok_or(Error::StaleHandle("instance"))?;
+        if placed.instance.transform == transform {
+            return Ok(());
+        }
+        check_placement(&placed.shape(&self.meshes[placed.instance.mesh].value), &transform)?;
+        if placed.is_static() {
+            self.relink([id], |scene| scene.instances[id].instance.transform = transform);
+        } else {
+            // Nothing is filed by an entity's position.
+            placed.instance.transform = transform;
+            self.refresh(id);
+        }
         Ok(())
     }
 
@@ -307,23 +319,29 @@ impl Scene {
     }
 
     /// Checks an instance, and makes it relative to the first origin.
-    fn admit(&self, mut instance: Instance) -> Result<Instance> {
+    fn admit(&self, mut instance: Instance, pose: Option<&Pose>) -> Result<Instance> {
         self.material(instance.material)?;
         instance.transform.translation += self.origin;
-        check_placement(self.mesh(instance.mesh)?, &instance.transform).map(|()| instance)
+        let shape = pose.map_or(self.mesh(instance.mesh)?.bounds(), Pose::bounds);
+        check_placement(&shape, &instance.transform).map(|()| instance)
     }
 
     /// Makes a change on which the filing of `users` depends.
-    fn relink(&mut self, users: &BTreeSet<InstanceId>, change: impl FnOnce(&mut Self)) {
-        users.iter().for_each(|&id| self.unlink(id));
+    pub(super) fn relink(
+        &mut self,
+        users: impl IntoIterator<Item = InstanceId> + Clone,
+        change: impl FnOnce(&mut Self),
+    ) {
+        users.clone().into_iter().for_each(|id| self.unlink(id));
         change(self);
-        users.iter().for_each(|&id| self.link(id));
+        users.into_iter().for_each(|id| self.link(id));
     }
 
-    fn refresh(&mut self, id: InstanceId) {
+    pub(super) fn refresh(&mut self, id: InstanceId) {
         let placed = &mut self.instances[id];
         let Instance { mesh, material, .. } = placed.instance;
-        placed.bounds = placed.instance.bounds(&self.meshes[mesh].value, &self.materials[material].value);
+        let shape = placed.shape(&self.meshes[mesh].value);
+        placed.bounds = placed.instance.bounds(&shape, &self.materials[material].value);
         self.revision += 1;
         placed.revision = self.revision;
         self.note(Change::Instance(id));
@@ -340,7 +358,7 @@ impl Scene {
         if material.mirror > 0.0 && !instance.shadow_only {
             self.mirrors.insert(id);
         }
-        if instance.mobility != Mobility::Static {
+        if !self.instances[id].is_static() {
             self.entities.insert(id);
         } else if !bounds.is_empty() {
             self.touch_statics(&instance, bounds).insert(id, &bounds);
@@ -369,12 +387,4 @@ impl Scene {
     fn casts_tint(&self, instance: &Instance) -> bool {
         instance.casts && self.materials[instance.material].value.is_translucent()
     }
-}
-
-fn check_placement(mesh: &Mesh, transform: &DAffine3) -> Result<()> {
-    require!(transform.is_finite(), "transform", "it holds NaN or infinity");
-    let bounds = mesh.bounds().transformed(transform);
-    let in_range = bounds.is_empty() || bounds.min.abs().max(bounds.max.abs()).max_element() < MAX_COORDINATE;
-    require!(in_range, "transform", "it puts the mesh more than {MAX_COORDINATE:e} units from the origin");
-    Ok(())
 }

@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{
-    cluster::Clusters,
+    cluster::{Clusters, Faces},
     levels::{Attributes, Levels},
     mesh_data::MeshData,
+    weld,
 };
 use crate::geometry::Aabb;
 
@@ -16,11 +17,6 @@ const NORMAL_WEIGHT: f32 = 0.25;
 const COLOR_WEIGHT: f32 = 1.0;
 /// and a texture that spans the mesh may slide as far as the surface strays, where this many triangles span it.
 const UV_WEIGHT: f32 = 16.0;
-
-/// A normal, two sets of texture coordinates and a colour.
-const MOST_VALUES: usize = 11;
-/// Attributes this close are equal but for rounding, as along a sphere's seam.
-const SAME_VALUE: f32 = 1e-6;
 
 /// A vertex's normal is its triangle's if they are this close, which is less than the G-buffer can tell.
 const SAME_NORMAL: f32 = 5e-4;
@@ -47,52 +43,39 @@ fn is_faceted(data: &MeshData, indices: &[u32]) -> bool {
 }
 
 fn simplified(data: &MeshData, clusters: Clusters) -> Levels {
-    let (bounds, exact) = (clusters.bounds(), Levels::exact(clusters));
+    let exact = Levels::exact(clusters);
     if !Levels::can_simplify(data.indices.len()) {
         return exact;
     }
-    let uv_weights = data.uvs.each_ref().map(|uvs| UV_WEIGHT * uv_span(data, uvs, &bounds));
+    let attributes = attributes(data);
+    // The simplifier would take vertices that differ only by rounding for seams.
+    let indices = weld::triangles(&data.indices, &weld::representatives(&data.positions, &attributes, &[]));
+    exact.simplified(&data.positions, &attributes, &indices, Faces::OneSided)
+}
+
+/// All that shading reads of the vertices.
+pub(super) fn attributes(data: &MeshData) -> Attributes {
+    let uv_weights =
+        data.uvs.each_ref().map(|uvs| if uvs.is_empty() { 0.0 } else { UV_WEIGHT * uv_span(data, uvs) });
     let streams: [(&[f32], usize, f32); 4] = [
         (bytemuck::cast_slice::<Vec3, _>(&data.normals), 3, NORMAL_WEIGHT),
         (bytemuck::cast_slice::<Vec2, _>(&data.uvs[0]), 2, uv_weights[0]),
         (bytemuck::cast_slice::<Vec2, _>(&data.uvs[1]), 2, uv_weights[1]),
         (bytemuck::cast_slice::<Vec4, _>(&data.colors), 4, COLOR_WEIGHT),
     ];
-    let streams = streams.iter().filter(|(values, ..)| !values.is_empty());
-    let of_vertex =
-        |i: usize| streams.clone().flat_map(move |(values, width, _)| &values[i * width..][..*width]);
-    let attributes = Attributes {
-        values: (0..data.positions.len()).flat_map(of_vertex).copied().collect(),
-        weights: streams.clone().flat_map(|&(_, width, weight)| vec![weight; width]).collect(),
-    };
-    exact.simplified(&data.positions, &attributes, &shared_indices(data, &attributes, &bounds), true)
-}
-
-/// The indices, with one vertex standing for all that equal it but for rounding. The simplifier takes the others for seams.
-fn shared_indices(data: &MeshData, attributes: &Attributes, bounds: &Aabb) -> Vec<u32> {
-    let (width, step) = (attributes.weights.len(), bounds.size().max_element() * f64::from(f32::EPSILON));
-    let key = |(vertex, position): (usize, &Vec3)| {
-        let values =
-            attributes.values[vertex * width..][..width].iter().map(|value| (value / SAME_VALUE).round());
-        // Adding zero makes one number of the two zeros.
-        let mut numbers = ((position.as_dvec3() - bounds.min) / step)
-            .round()
-            .as_vec3()
-            .to_array()
-            .into_iter()
-            .chain(values)
-            .map(|number| number + 0.0);
-        [(); 3 + MOST_VALUES].map(|()| numbers.next().unwrap_or(0.0))
-    };
-    let keys: Vec<_> = data.positions.iter().enumerate().map(key).collect();
-    let (count, remap) = meshopt::generate_vertex_remap(&keys, Some(&data.indices));
-    let mut first = vec![None; count];
-    data.indices.iter().map(|&index| *first[remap[index as usize] as usize].get_or_insert(index)).collect()
+    let streams: Vec<_> = streams.into_iter().filter(|(values, ..)| !values.is_empty()).collect();
+    let weights: Vec<_> = streams.iter().flat_map(|&(_, width, weight)| vec![weight; width]).collect();
+    let mut values = Vec::with_capacity(weights.len() * data.positions.len());
+    for vertex in 0..data.positions.len() {
+        streams.iter().for_each(|&(all, width, _)| values.extend(&all[vertex * width..][..width]));
+    }
+    Attributes { values, weights, fixed: Vec::new() }
 }
 
 /// How much of the mesh's extent one unit of a set of texture coordinates spans, at most all of it.
-fn uv_span(data: &MeshData, uvs: &[Vec2], bounds: &Aabb) -> f32 {
-    let areas = data.indices.as_chunks::<3>().0.iter().filter(|_| !uvs.is_empty()).map(|triangle| {
+fn uv_span(data: &MeshData, uvs: &[Vec2]) -> f32 {
+    let bounds = Aabb::of(data.indices.iter().map(|&index| data.positions[index as usize].as_dvec3()));
+    let areas = data.indices.as_chunks::<3>().0.iter().map(|triangle| {
         let [a, b, c] = triangle.map(|index| data.positions[index as usize].as_dvec3());
         let [u, v, w] = triangle.map(|index| uvs[index as usize].as_dvec2());
         ((b - a).cross(c - a).length(), (v - u).perp_dot(w - u).abs())

@@ -11,7 +11,7 @@ use crate::{
     gpu::Shader,
     interop::{ExportUniforms, MaskUniforms},
     passes::ViewUniforms,
-    resident::{Chain, ClusterRow, InstanceRow, LevelRow, MaterialRow, MeshRow},
+    resident::{Chain, ClusterRow, InstanceRow, LevelRow, MaterialRow, MeshRow, PosedRow, Task},
     shaders::compiled as shaders,
     shadows::cascade::{CascadeUniforms, ShadowUniforms},
     visibility::{Draw, Job, Record, Sweep},
@@ -115,7 +115,7 @@ fn host_and_shader_rows_agree() {
     assert_rows!(0, Sweep:
         clip_from_position pixel_from_position facing origin_high tolerance origin_low tolerance_rate eye to_sun window nearer
         last_pixel flags counter jobs draws first_group padding tiles);
-    assert_rows!(1, Job: first_draw first_record first members slots first_level flags);
+    assert_rows!(1, Job: first_draw first_record first members slots first_level flags posed);
     assert_rows!(2, InstanceRow: rows low sway mesh material flags stretch);
     assert_rows!(3, MaterialRow:
         base_color emissive cutoff sway transmission metallic roughness normal_scale occlusion_strength uv_rows mirror);
@@ -124,6 +124,11 @@ fn host_and_shader_rows_agree() {
     assert_rows!(6, ClusterRow: center first_index extent end_index normals);
     assert_rows!(8, Draw: index_count instance_count first_index first_vertex first_record hidden);
     assert_rows!(9, Record: rows factors);
+    assert_rows!(12, PosedRow: center first_vertex extent);
+    let tasks = block(shaders::DEFORM_COMP, 0, 0);
+    assert_eq!(tasks.stride(), size_of::<Task>());
+    assert_layout!(tasks.element_of_member(0), Task:
+        first end stride source target pulls width starts offsets first_row first_weight);
     let chain = block(shaders::CULL_COMP, 0, 4).element_of_member(0).element_of_member(2);
     assert_layout!(chain, Chain: first_vertex first_index first_level levels);
 }

@@ -116,6 +116,8 @@ bitflags! {
         const EXACT = 1 << 3;
         /// Skip clusters that face away.
         const ONE_SIDED = 1 << 4;
+        /// Its one instance has a box and vertices of its own.
+        const POSED = 1 << 5;
     }
 
     /// What culling tests for one viewpoint. In GLSL each is a mask, after `SWEEP_`.

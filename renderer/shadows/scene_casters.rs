@@ -2,7 +2,7 @@
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec3, Mat4};
+use glam::{DVec3, Mat4};
 
 use super::{
     cascade::{Cascade, Plan, Region},
@@ -14,7 +14,7 @@ use crate::{
     gpu::{Binding, BindingKind, Blend, Depth, PipelineDesc, Sampler},
     graph::{Commands, PassBuilder},
     resident::{Kind, Resident, Shape, Traits},
-    scene::Topology,
+    scene::{Instance, Topology},
     shaders::{MaterialFlags as Flags, Variant, compiled},
     visibility::{
         Context, Counter, Culling, DrawCounts, DrawList, DrawState, Draws, Jobs, MATERIAL_SET, Pick,
@@ -61,9 +61,7 @@ impl SceneCasters {
         profiling::scope!("pick casters");
         let (mut lots, mut lot) = (Vec::new(), Picked::default());
         for (index, cascade) in plan.cascades.iter().enumerate() {
-            let right =
-                up.cross(cascade.to_sun).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
-            let axes = DMat3::from_cols(right, cascade.to_sun.cross(right), cascade.to_sun);
+            let axes = Instance::upright(cascade.to_sun, up);
             let texel = cascade.texel_size.element_product().sqrt();
             let fineness = [texel, cascade.caster_tolerance() / texel];
             for kind in CasterKind::ALL {
@@ -165,15 +163,17 @@ fn state(kind: &Kind, moving: bool) -> DrawState {
     let has_material = kind.flags.intersects(reasons);
     let read = reasons | Flags::BASE_COLOR_MAP | Flags::MOVED_MAPS | Flags::DETAILED;
     let one_sided = !has_material && kind.traits.contains(Traits::CLOSED);
+    let shape = if has_material { Shape::Surface } else { Shape::Welded };
     DrawState {
         flags: if has_material { kind.flags & read } else { Flags::empty() },
-        shape: if has_material { Shape::Surface } else { Shape::Welded },
-        exact: has_material,
+        shape,
+        // What deforms pays for every vertex again in each frame.
+        exact: has_material && (!kind.traits.contains(Traits::POSED) || kind.flags.contains(Flags::SWAYS)),
         topology: Topology::Triangles,
         blend: if kind.is_translucent() { Blend::Tint } else { Blend::Replace },
         one_sided,
         mirrored: one_sided && kind.traits.contains(Traits::MIRRORED),
-        page: kind.page,
+        source: kind.source(shape),
         textures: if has_material { kind.textures } else { 0 },
     }
 }

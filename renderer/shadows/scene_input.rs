@@ -93,13 +93,13 @@ fn entity_bounds(scene: &Scene, movers: &[Pick]) -> Vec<EntityBounds> {
             revision: !u64::from(cell.list.start) ^ wind,
             reach: EntityReach::Wind,
         },
-        Pick::One(Placed { instance, bounds, revision, .. }) => EntityBounds {
+        Pick::One(placed @ Placed { instance, bounds, revision, .. }) => EntityBounds {
             bounds: *bounds,
             revision: revision ^ if scene.parts(instance).1.sways() { wind } else { 0 },
             reach: match instance.mobility {
-                Mobility::Static => EntityReach::Wind,
+                Mobility::Static if placed.is_static() => EntityReach::Wind,
                 Mobility::Entity => EntityReach::Near,
-                Mobility::LargeEntity => EntityReach::All,
+                Mobility::Static | Mobility::LargeEntity => EntityReach::All,
             },
         },
     };

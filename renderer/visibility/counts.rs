@@ -40,6 +40,8 @@ pub struct FrameCounts {
     pub cameras: DrawCounts,
     /// Into each cascade, of all its shadows.
     pub cascades: [DrawCounts; LAYERS],
+    /// The vertices that were skinned or morphed for all those.
+    pub deformed_vertices: u64,
 }
 
 /// What a sweep's draws are counted as.
@@ -62,6 +64,8 @@ struct Readback {
     buffer: Buffer,
     /// The frame whose counts have yet to be read from it.
     frame: Option<(u64, Receipt)>,
+    /// Which the CPU counted.
+    deformed_vertices: u64,
 }
 
 #[derive(Default)]
@@ -97,15 +101,16 @@ impl Counters {
     }
 
     /// Adds the pass that copies the frame's counts to the host.
-    pub fn finish(&mut self, executor: &Executor, graph: &mut Graph) -> Result<()> {
+    pub fn finish(&mut self, deformed_vertices: u64, executor: &Executor, graph: &mut Graph) -> Result<()> {
         let Some(totals) = self.totals else { return Ok(()) };
         while self.readbacks.len() <= executor.slot() {
             let usage = vk::BufferUsageFlags::TRANSFER_DST;
             let buffer = Buffer::new(executor.gpu(), "counts", BYTES, usage, MemoryLocation::GpuToCpu)?;
-            self.readbacks.push(Readback { buffer, frame: None });
+            self.readbacks.push(Readback { buffer, frame: None, deformed_vertices });
         }
         let readback = &mut self.readbacks[executor.slot()];
         readback.frame = Some((executor.frame(), executor.receipt()));
+        readback.deformed_vertices = deformed_vertices;
         let (to, host) = (readback.buffer.whole(), graph.import_buffers("counts read back", Access::Host));
         let pass = graph.pass("counts", "read back").buffers(totals, Access::CopySource);
         pass.buffers(host, Access::CopyDestination).record(move |commands| {
@@ -118,13 +123,16 @@ impl Counters {
 
     /// Reads the counts of the newest frame below `finished`, which must have finished.
     pub fn collect(&mut self, finished: u64) {
-        let done = self.readbacks.iter_mut().filter_map(|Readback { buffer, frame }| {
-            Some((frame.take_if(|(frame, receipt)| *frame < finished && receipt.was_submitted())?.0, buffer))
+        let done = self.readbacks.iter_mut().filter_map(|readback| {
+            let frame =
+                readback.frame.take_if(|(frame, receipt)| *frame < finished && receipt.was_submitted());
+            Some((frame?.0, readback))
         });
-        let Some((frame, buffer)) = done.max_by_key(|(frame, _)| *frame) else { return };
-        let words: [[u32; 2]; 1 + LAYERS] = bytemuck::pod_read_unaligned(buffer.mapped());
+        let Some((frame, readback)) = done.max_by_key(|(frame, _)| *frame) else { return };
+        let words: [[u32; 2]; 1 + LAYERS] = bytemuck::pod_read_unaligned(readback.buffer.mapped());
         let [cameras, cascades @ ..] =
             words.map(|[triangles, draws]| DrawCounts { triangles: triangles.into(), draws: draws.into() });
-        self.latest = Some((frame, FrameCounts { cameras, cascades }));
+        let deformed_vertices = readback.deformed_vertices;
+        self.latest = Some((frame, FrameCounts { cameras, cascades, deformed_vertices }));
     }
 }

@@ -12,7 +12,7 @@ use crate::{
         BufferSlice, Gpu, PipelineDesc, Sampler,
     },
     graph::{Access, BufferHandle, ImageHandle},
-    resident::Tables,
+    resident::{Deformed, Tables},
     shaders::{SweepFlags, WORKGROUP, compiled},
 };
 
@@ -23,7 +23,10 @@ const MOST_SWEEPS: usize = 2048;
 
 const CULL: PipelineDesc = PipelineDesc::compute(
     compiled::CULL_COMP,
-    &[&[Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Sampled]],
+    &[&[
+        Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Buffer, Sampled,
+        Buffer,
+    ]],
 );
 
 /// A `VkDrawIndexedIndirectCommand`, and what the depth pyramid kept out of it. Only the device writes one.
@@ -59,6 +62,8 @@ pub(super) struct Buffers {
 pub(crate) struct Culling {
     /// `None` if there are no jobs.
     pub(super) buffers: Option<Buffers>,
+    /// `None` if no job is posed.
+    pub(super) deformed: Option<Deformed>,
     has_run: bool,
 }
 
@@ -75,9 +80,9 @@ impl Culling {
     }
 
     /// Sends the jobs, and whatever they draw that is still waiting.
-    pub fn new(context: &mut Context, jobs: Jobs) -> Result<Self> {
+    pub fn new(context: &mut Context, mut jobs: Jobs) -> Result<Self> {
         if jobs.jobs.is_empty() {
-            return Ok(Self { buffers: None, has_run: false });
+            return Ok(Self { buffers: None, deformed: None, has_run: false });
         }
         let Context { graph, executor, scene, resident, .. } = context;
         let [draw_bytes, record_bytes] = [size_of::<Draw>(), size_of::<Record>()].map(|bytes| bytes as u64);
@@ -90,14 +95,18 @@ impl Culling {
                 "it could need {count} {what} at once, over {most}; bring its far plane or shadow distance nearer"
             );
         }
-        resident.deliver(jobs.assets, scene, executor, graph)?;
+        resident.deliver(jobs.payloads, scene, executor, graph)?;
+        for &(job, id, vertices) in &jobs.posed {
+            jobs.jobs[job].posed = resident.deform(id, vertices);
+        }
+        let deformed = (!jobs.posed.is_empty()).then(|| resident.deformed(graph));
         let buffers = Buffers {
             tables: resident.tables(graph),
             draws: graph.transient_buffer("draws", jobs.draws * draw_bytes),
             records: graph.transient_buffer("records", jobs.records * record_bytes),
             jobs: executor.upload(&jobs.jobs)?,
         };
-        Ok(Self { buffers: Some(buffers), has_run: false })
+        Ok(Self { buffers: Some(buffers), deformed, has_run: false })
     }
 
     /// Adds a pass that runs sweeps of these jobs. Those that test for occlusion read `pyramid`.
@@ -134,6 +143,7 @@ impl Culling {
                 .overwrite_buffer(draws, Access::StorageReadWrite)
                 .overwrite_buffer(records, Access::Storage),
         };
+        let deformed = self.deformed.clone();
         pass.record(move |commands| {
             let uploads = [commands.upload(&sweeps)?, jobs];
             let declared = read
@@ -142,6 +152,7 @@ impl Culling {
                 .map(|it| commands.buffer(it));
             let mut bindings: Vec<_> = uploads.into_iter().chain(declared).map(Binding::Buffer).collect();
             bindings.push(Binding::Sampled(commands.view(pyramid), Sampler::NEAREST));
+            bindings.push(Binding::Buffer(deformed.map_or(jobs, |deformed| deformed.rows())));
             // SAFETY: the bindings are the shader's, and each sweep writes only the draws and records of its own jobs.
             unsafe { commands.dispatch(&CULL, &bindings, UVec3::new(groups, 1, 1)) }
         });

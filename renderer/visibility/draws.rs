@@ -13,7 +13,7 @@ use crate::{
     error::Result,
     gpu::{Binding, BindingKind, PipelineDesc, VertexLayout},
     graph::{Access, BufferHandle, Commands, PassBuilder},
-    resident::{DETAILED_LAYOUT, MAPS, PLAIN_LAYOUT, POSITION_LAYOUT, Shape},
+    resident::{DETAILED_LAYOUT, MAPS, PLAIN_LAYOUT, POSITION_LAYOUT, Shape, Vertex, positions_of},
     shaders::MaterialFlags,
 };
 
@@ -36,16 +36,19 @@ const RECORD_LAYOUT: VertexLayout = VertexLayout {
 
 /// What a pipeline that draws with `state` reads.
 pub(crate) fn vertex_buffers(state: &DrawState) -> &'static [VertexLayout] {
-    match state.shape {
-        Shape::Welded => &[POSITION_LAYOUT, RECORD_LAYOUT],
-        Shape::Surface if state.flags.contains(MaterialFlags::DETAILED) => &[DETAILED_LAYOUT, RECORD_LAYOUT],
-        Shape::Surface => &[PLAIN_LAYOUT, RECORD_LAYOUT],
+    match (state.source.vertex, state.shape) {
+        (Vertex::Position, _) => &[POSITION_LAYOUT, RECORD_LAYOUT],
+        (Vertex::Plain, Shape::Surface) => &[PLAIN_LAYOUT, RECORD_LAYOUT],
+        (Vertex::Detailed, Shape::Surface) => &[DETAILED_LAYOUT, RECORD_LAYOUT],
+        (Vertex::Plain, Shape::Welded) => const { &[positions_of(PLAIN_LAYOUT), RECORD_LAYOUT] },
+        (Vertex::Detailed, Shape::Welded) => const { &[positions_of(DETAILED_LAYOUT), RECORD_LAYOUT] },
     }
 }
 
 struct Call {
     state: DrawState,
-    page: BufferHandle,
+    /// Its indices, and its vertices.
+    geometry: [BufferHandle; 2],
     maps: [Binding; 5],
     draws: Range<u64>,
 }
@@ -61,8 +64,10 @@ impl Draws {
     pub fn new(context: &mut Context, culling: &Culling, list: &DrawList) -> Result<Self> {
         let calls = list.calls.iter().map(|call| {
             let maps = context.resident.maps(context.scene, call.material, call.state.flags)?;
-            let page = context.resident.page(context.graph, call.state.page);
-            Ok(Call { state: call.state, page, maps, draws: call.draws.clone() })
+            let page = context.resident.page(context.graph, call.state.source.page);
+            let deformed = culling.deformed.as_ref().filter(|_| call.state.source.posed);
+            let geometry = [page, deformed.map_or(page, |deformed| deformed.vertices)];
+            Ok(Call { state: call.state, geometry, maps, draws: call.draws.clone() })
         });
         Ok(Self {
             buffers: culling.buffers.filter(|_| !list.calls.is_empty()),
@@ -87,7 +92,8 @@ impl Draws {
                 (tables.materials, Access::StorageRead),
                 (records, Access::Geometry),
             ];
-            for used in shared.into_iter().chain(calls.iter().map(|call| (call.page, Access::Geometry))) {
+            let geometry = calls.iter().flat_map(|call| call.geometry).map(|it| (it, Access::Geometry));
+            for used in shared.into_iter().chain(geometry) {
                 uses.extend((!uses.contains(&used)).then_some(used));
             }
         }
@@ -108,9 +114,9 @@ impl Draws {
         let Some(Buffers { tables, draws, records, .. }) = self.buffers else { return Ok(()) };
         let [materials, draws, records] =
             [tables.materials, draws, records].map(|buffer| commands.buffer(buffer));
-        let (stride, mut prepare, mut bound_maps, mut bound_page) =
+        let (stride, mut prepare, mut bound_maps, mut bound_geometry) =
             (size_of::<Draw>() as u64, Some(prepare), None, None);
-        for Call { state, page, maps, draws: range } in self.calls.iter() {
+        for Call { state, geometry, maps, draws: range } in self.calls.iter() {
             let (desc, wanted_maps) =
                 (pipeline(state), Some((state.textures, state.flags & MaterialFlags::from_iter(MAPS))));
             commands.cull(
@@ -124,8 +130,9 @@ impl Draws {
                 if desc.sets.len() > 1 && std::mem::replace(&mut bound_maps, wanted_maps) != wanted_maps {
                     commands.bind(1, &[&[Binding::Buffer(materials)], &maps[..]].concat())?;
                 }
-                if bound_page.replace(page) != Some(page) {
-                    commands.geometry(commands.buffer(*page), [commands.buffer(*page), records]);
+                if bound_geometry.replace(geometry) != Some(geometry) {
+                    let [indices, vertices] = geometry.map(|buffer| commands.buffer(buffer));
+                    commands.geometry(indices, [vertices, records]);
                 }
                 commands.draw_indirect(
                     draws.part(range.start * stride, (range.end - range.start) * stride),

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     gpu::Blend,
-    resident::{Asset, PageId, Resident, Shape},
-    scene::{MaterialId, Scene, Topology, row_of},
+    resident::{Payload, Resident, Shape, Source},
+    scene::{InstanceId, MaterialId, Scene, Topology, row_of},
     shaders::{JobFlags, MaterialFlags},
 };
 
@@ -38,6 +38,7 @@ pub(crate) struct Job {
     pub slots: u32,
     pub first_level: u32,
     pub flags: u32,
+    pub posed: u32,
 }
 
 /// All that draws must share to be one indirect call.
@@ -53,7 +54,7 @@ pub(crate) struct DrawState {
     pub one_sided: bool,
     /// Front faces wind clockwise.
     pub mirrored: bool,
-    pub page: PageId,
+    pub source: Source,
     /// A hash of the textures.
     pub textures: u64,
 }
@@ -97,7 +98,9 @@ pub(crate) struct Jobs {
     /// One for each instance that may be drawn.
     pub(super) records: u64,
     /// What they draw that has not reached the device.
-    pub(super) assets: Vec<Asset>,
+    pub(super) payloads: Vec<Payload>,
+    /// The jobs of posed instances, each with how many of its first vertices it may draw.
+    pub(super) posed: Vec<(usize, InstanceId, u32)>,
 }
 
 impl Jobs {
@@ -113,11 +116,12 @@ impl Jobs {
         let mut list = DrawList { sweep: viewpoint.sweep, counts: DrawCounts::default(), calls: Vec::new() };
         for &(pick, state) in picks {
             let start = self.draws;
-            list.counts.triangles += self.push(resident, viewpoint, pick, &state);
+            list.counts.triangles += self.push(scene, resident, viewpoint, pick, &state);
             list.push(state, pick.material(), start..self.draws);
             if resident.is_behind() {
-                self.assets
-                    .extend(pick.assets(scene, state.flags).filter(|&asset| resident.is_waiting(asset)));
+                self.payloads.extend(
+                    pick.payloads(scene, state.flags).filter(|&payload| resident.is_waiting(payload)),
+                );
             }
         }
         self.sweeps += 1;
@@ -128,7 +132,14 @@ impl Jobs {
     }
 
     /// Returns the most triangles that the job can draw.
-    fn push(&mut self, resident: &Resident, viewpoint: &Viewpoint, pick: Pick, state: &DrawState) -> u64 {
+    fn push(
+        &mut self,
+        scene: &Scene,
+        resident: &Resident,
+        viewpoint: &Viewpoint,
+        pick: Pick,
+        state: &DrawState,
+    ) -> u64 {
         let (profile, unit) = pick.profile(resident, state.shape);
         let (width, tolerance) = viewpoint.finest(pick.bounds(), profile.flatness);
         let (finest, levels) = match state.exact {
@@ -139,7 +150,13 @@ impl Jobs {
             }
         };
         let step = &profile.steps[finest];
-        let parts = if pick.size() < SMALLEST_PARTED * width { 1 } else { parts(step.clusters) };
+        // Clusters' boxes hold only at rest.
+        let is_whole = state.source.posed || pick.size() < SMALLEST_PARTED * width;
+        if let (Pick::One(placed), true) = (pick, state.source.posed) {
+            let vertices = scene.parts(&placed.instance).0.vertices_at(finest)[state.shape as usize];
+            self.posed.push((self.jobs.len(), placed.id, vertices));
+        }
+        let parts = if is_whole { 1 } else { parts(step.clusters) };
         let (first, members, batches) = match pick {
             Pick::Cell(cell) => (cell.list.start, cell.members().len(), cell.batches()),
             Pick::One(placed) => (row_of(placed.id), 1, 1),
@@ -152,6 +169,7 @@ impl Jobs {
         flags.set(JobFlags::BATCHED, batched);
         flags.set(JobFlags::WELDED, state.shape == Shape::Welded);
         flags.set(JobFlags::EXACT, state.exact);
+        flags.set(JobFlags::POSED, state.source.posed);
         // Wind turns triangles.
         flags.set(JobFlags::ONE_SIDED, state.one_sided && !state.flags.contains(MaterialFlags::SWAYS));
         self.jobs.push(Job {
@@ -162,6 +180,7 @@ impl Jobs {
             slots,
             first_level: finest as u32,
             flags: flags.bits(),
+            posed: 0,
         });
         self.draws += entries as u64 * u64::from(slots);
         self.records += members as u64;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     geometry::Aabb,
-    resident::{Asset, Cell, Kind, MAPS, Profile, Resident, Shape},
+    resident::{Cell, Kind, MAPS, Payload, Profile, Resident, Shape},
     scene::{MaterialId, Placed, Scene},
     shaders::MaterialFlags,
 };
@@ -52,9 +52,7 @@ impl<'a> Pick<'a> {
     pub(super) fn profile(self, resident: &'a Resident, shape: Shape) -> (&'a Profile, f64) {
         match self {
             Self::Cell(cell) => (&cell.profiles[shape as usize], 1.0),
-            Self::One(Placed { instance, .. }) => {
-                (&resident.profiles(instance.mesh)[shape as usize], instance.stretch())
-            }
+            Self::One(placed) => (&resident.profiles(placed.instance.mesh)[shape as usize], placed.stretch()),
         }
     }
 
@@ -75,7 +73,7 @@ impl<'a> Pick<'a> {
     }
 
     /// What must be on the device to draw it with the maps in `flags`.
-    pub(super) fn assets(self, scene: &'a Scene, flags: MaterialFlags) -> impl Iterator<Item = Asset> {
+    pub(super) fn payloads(self, scene: &'a Scene, flags: MaterialFlags) -> impl Iterator<Item = Payload> {
         let mipmaps = scene.material(self.material()).map_or([None; 5], |material| scene.mipmaps(material));
         let maps =
             mipmaps.into_iter().zip(MAPS).filter_map(move |(key, map)| key.filter(|_| flags.contains(map)));
@@ -83,8 +81,8 @@ impl<'a> Pick<'a> {
             Self::Cell(cell) => &cell.meshes[..],
             Self::One(placed) => std::slice::from_ref(&placed.instance.mesh),
         };
-        maps.map(|(id, averaging)| Asset::Texture(id, averaging))
-            .chain(meshes.iter().copied().map(Asset::Mesh))
+        maps.map(|(id, averaging)| Payload::Texture(id, averaging))
+            .chain(meshes.iter().copied().map(Payload::Mesh))
     }
 }
 

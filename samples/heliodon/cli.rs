@@ -219,7 +219,7 @@ pub struct SharedArgs {
     /// Which of the file's cameras to use, from 0
     #[arg(long)]
     pub camera: Option<usize>,
-    /// Which of the file's animations to play, from 0
+    /// Which of the file's animations to play alone, from 0 [default: the first, with those that move other things]
     #[arg(long)]
     pub animation: Option<usize>,
     /// A device's number in `heliodon devices`, or part of its name

@@ -3,10 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use heliodon::{Camera, Scene, Sun, glam::DVec3, import::Model};
+use heliodon::{
+    Camera, Scene, Sun,
+    glam::{DAffine3, DVec3},
+    import::{Loader, Model},
+};
 
 use crate::{
     framing::{Framing, Subject},
+    output,
     stage::Stage,
 };
 
@@ -20,13 +25,14 @@ pub struct File {
     scene: Scene,
     model: Model,
     /// For when the file gives no camera, with the animation that it covers.
-    framing: Option<(usize, Framing)>,
+    framing: Option<(Option<usize>, Framing)>,
 }
 
 impl File {
     pub fn open(path: &Path) -> Result<Self> {
+        let asset = output::with_progress("loading", |report| Loader::with_progress(report).load(path))?;
         let mut scene = Scene::new();
-        let mut file = Self { model: Model::load(path, &mut scene)?, scene, framing: None };
+        let mut file = Self { model: asset.place(&mut scene, DAffine3::IDENTITY)?, scene, framing: None };
         file.seek(0.0, None)?;
         if !file.model.sun_moves() && file.sun().direction.y < LEVEL.start {
             log::warn!("{}: its sun is below the horizon, so it is night", path.display());

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use heliodon::host::Picture;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
-use indicatif::{ProgressBar, ProgressBarIter, ProgressFinish, ProgressIterator};
+use indicatif::{ProgressBar, ProgressBarIter, ProgressFinish, ProgressIterator, ProgressStyle};
 use same_file::is_same_file;
 use tempfile::NamedTempFile;
 
@@ -117,4 +117,15 @@ pub fn frames(count: u32) -> ProgressBarIter<std::ops::Range<u32>> {
 /// Bytes as mebibytes.
 pub fn mib(bytes: u64) -> f64 {
     bytes as f64 / f64::from(1 << 20)
+}
+
+/// Shows a bar on a terminal while `work` reports what share of it is done.
+pub fn with_progress<T>(what: &'static str, work: impl FnOnce(&(dyn Fn(f64) + Sync)) -> T) -> T {
+    const STEPS: u32 = 1000;
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("the template is valid");
+    let bar = ProgressBar::new(STEPS.into())
+        .with_style(style)
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear);
+    work(&|share| bar.set_position((share * f64::from(STEPS)) as u64))
 }

@@ -38,6 +38,7 @@ impl Session {
         let mut show = Show::open(&args.scene, &args.shared)?;
         show.look.display = display;
         outputs.into_iter().try_for_each(|output| output.spare(show.inputs()))?;
+        host.upload(show.stage.scene())?;
         probes.start(show.inputs())?;
         Ok(Self { show, host, from_outside: false, target, probes })
     }

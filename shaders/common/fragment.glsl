@@ -16,6 +16,8 @@ const float LEAST_MAPPED_Z = 0.01;
 vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
     vec2 at = uvOf(NORMAL), uvDx = dFdx(at), uvDy = dFdy(at);
     vec3 texel = texture(normalMap, at).xyz * 2.0 - 1.0;
+    // No normal points straight in, so this is a map with two channels.
+    if (texel.z == -1.0) texel.z = sqrt(max(1.0 - dot(texel.xy, texel.xy), 0.0));
     float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y) * (gl_FrontFacing ? 1.0 : -1.0);
     vec3 tangent = (dx * uvDy.y - dy * uvDx.y) * turn, bitangent = (dx * uvDy.x - dy * uvDx.x) * turn;
     tangent -= normal * dot(normal, tangent);

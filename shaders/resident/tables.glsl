@@ -55,3 +55,10 @@ struct Cluster {
     uint endIndex;
     uvec2 normals; // the corners of the box round its triangles' normals, as signed bytes
 };
+
+// A posed instance, in this frame.
+struct Posed {
+    vec3 center; // of its box, in its own space
+    int firstVertex;
+    vec3 extent;
+};

@@ -20,6 +20,7 @@ struct Job {
     uint slots;      // draws for each batch or instance
     uint firstLevel; // no member needs a finer one, unless it has no coarser
     uint flags;
+    uint posed;      // its row among those
 };
 
 struct Draw {
@@ -47,6 +48,7 @@ layout(set = 0, binding = 7) readonly buffer Lists { uint lists[]; };
 layout(set = 0, binding = 8) buffer Draws { Draw draws[]; };
 layout(set = 0, binding = 9) writeonly buffer Records { Record records[]; };
 layout(set = 0, binding = 10) buffer Totals { uint totals[]; };
+layout(set = 0, binding = 12) readonly buffer Poses { Posed poses[]; };
 
 // The rounding of a position, as a share of the largest coordinate that went into it.
 const float ROUNDING = 3.6e-7;
@@ -177,6 +179,10 @@ Draw cull(uint at, uint wanted) {
     uint mesh = instances[member(job, first)].mesh;
     Box meshBox = Box(meshes[mesh].center, meshes[mesh].extent);
     Chain chain = meshes[mesh].chains[(job.flags & JOB_WELDED) != 0 ? 1 : 0];
+    if ((job.flags & JOB_POSED) != 0) {
+        meshBox = Box(poses[job.posed].center, poses[job.posed].extent);
+        chain.firstVertex = poses[job.posed].firstVertex;
+    }
 
     Draw draw = Draw(0, 0, 0, chain.firstVertex, job.firstRecord + first, 0);
     wanted &= ~0u >> (32 - count);

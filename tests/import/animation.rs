@@ -3,8 +3,9 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use heliodon::{
+    Lens,
     Mobility::{Entity, Static},
-    glam::{DVec3, Mat4, Vec3},
+    glam::{DVec3, Mat4, Vec3, vec3, vec4},
 };
 use serde_json::json;
 
@@ -108,9 +109,14 @@ fn the_selected_animation_decides_what_is_an_entity() {
     };
     let mut loaded = file.load();
     assert_eq!(loaded.model.animations(), ["translation", "scale"]);
-    assert_eq!(state(&loaded), [(Entity, 6.0), (Static, 1.0), (Static, 1.0)]);
+    let together = [(Entity, 6.0), (Entity, 2.0), (Static, 1.0)];
+    assert_eq!((state(&loaded), loaded.model.selected_animation()), (together.into(), None));
+    loaded.model.select_animation(0).unwrap();
+    assert_eq!(state(loaded.at(0.0)), [(Entity, 6.0), (Static, 1.0), (Static, 1.0)]);
     loaded.model.select_animation(1).unwrap();
     assert_eq!(state(loaded.at(0.0)), [(Static, 1.0), (Entity, 2.0), (Static, 1.0)]);
+    loaded.model.select_animation(None).unwrap();
+    assert_eq!(state(loaded.at(0.0)), together);
     assert!(
         loaded.model.select_animation(2).unwrap_err().to_string().ends_with(r#"0 "translation", 1 "scale""#)
     );
@@ -145,11 +151,11 @@ fn skinned_vertices_follow_their_joints_far_from_the_origin() {
         &loaded.at(0.5).vertices(),
         &[[350_000.01, 0.0, 0.0], [349_998.01, 0.0, 1.0], [349_999.01, 1.0, 1.0]],
     );
-    assert!(loaded.mesh().normals[1].abs_diff_eq(Vec3::X, 1e-5));
+    assert!(loaded.posed(0).1[1].abs_diff_eq(Vec3::X, 1e-5));
 }
 
 #[test]
-fn each_node_morphs_its_own_mesh_and_only_when_its_weights_change() {
+fn each_node_morphs_a_shared_mesh_by_its_own_weights() {
     let mut file = File::triangle();
     file.primitive()["targets"] = json!([{"POSITION": file.floats(&[[1.0, 0.0, 0.0]; 3])}, {"POSITION": file.floats(&[[0.0, 1.0, 0.0]; 3])}]);
     file.json["meshes"][0]["weights"] = json!([3, 4]);
@@ -163,10 +169,44 @@ fn each_node_morphs_its_own_mesh_and_only_when_its_weights_change() {
 
     let mut loaded = file.load();
     loaded.at(0.5);
-    let corners = loaded.scene.meshes().map(|(_, mesh)| mesh.data().positions[0].as_dvec3());
-    assert_near(&corners.collect::<Vec<_>>(), &[[0.5, 0.25, 0.0], [3.0, 4.0, 0.0], [5.0, 6.0, 0.0]]);
+    assert_near(
+        &[0, 1, 2].map(|node| loaded.posed(node).0[0]),
+        &[[0.5, 0.25, 0.0], [3.0, 4.0, 0.0], [5.0, 6.0, 0.0]],
+    );
+    assert_eq!(loaded.scene.meshes().count(), 1);
+}
 
-    let id = loaded.at(1.25).instances()[0].mesh;
-    let held = loaded.scene.mesh(id).unwrap().clone();
-    assert!(std::ptr::eq(held.data(), loaded.at(1.75).mesh()));
+#[test]
+fn clips_that_move_one_node_are_alternatives() {
+    let mut file = File::triangle();
+    file.animate((0, "translation"), "STEP", &[0.0], &[[5.0, 0.0, 0.0]]);
+    file.animate((0, "scale"), "STEP", &[0.0], &[[2.0; 3]]);
+    let loaded = file.load();
+    assert_eq!((loaded.vertices()[1].x, loaded.model.selected_animation()), (6.0, Some(0)));
+}
+
+#[test]
+fn pointers_drive_nodes_cameras_lights_and_materials() {
+    let mut file = File::triangle();
+    file.paint(json!({"emissiveFactor": [1, 1, 0]}));
+    let camera =
+        file.push("cameras", json!({"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}));
+    file.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "directional"}]}});
+    file.push("nodes", json!({"camera": camera, "extensions": {"KHR_lights_punctual": {"light": 0}}}));
+    file.drive("/nodes/0/translation", [[0.0; 3], [4.0, 0.0, 0.0]]);
+    file.drive("/cameras/0/perspective/yfov", [[1.0], [0.5]]);
+    file.drive("/extensions/KHR_lights_punctual/lights/0/intensity", [[4.0], [0.0]]);
+    file.drive("/materials/0/pbrMetallicRoughness/baseColorFactor", [[1.0; 4], [0.0, 0.5, 1.0, 1.0]]);
+    file.drive("/materials/0/extensions/KHR_materials_emissive_strength/emissiveStrength", [[1.0], [5.0]]);
+    file.drive("/materials/0/extensions/ACME_sparkle/amount", [[0.0], [1.0]]);
+
+    let mut loaded = file.load();
+    let noon = loaded.model.sun().unwrap().color;
+    loaded.at(0.5);
+    let material = loaded.scene.material(loaded.instances()[0].material).unwrap();
+    assert_eq!((material.base_color, material.emissive), (vec4(0.5, 0.75, 1.0, 1.0), vec3(3.0, 3.0, 0.0)));
+    assert_eq!((loaded.vertices()[0].x, loaded.model.sun().unwrap().color), (2.0, noon / 2.0));
+    let lens = loaded.model.camera(1.0).unwrap().lens;
+    assert_eq!(lens.projection, Lens::perspective(0.75, 1.0, lens.near, lens.far).projection);
+    assert!(matches!(loaded.model.warnings(), [only] if only.contains("ACME_sparkle")));
 }

@@ -77,8 +77,8 @@ fn a_late_failure_takes_back_what_was_added() {
 
 #[test]
 fn what_is_unsupported_is_named() {
-    refuses(Cause::Unsupported, "extensions: KHR_texture_basisu", |file| {
-        file.json["extensionsRequired"] = json!(["KHR_materials_unlit", "KHR_texture_basisu"]);
+    refuses(Cause::Unsupported, "extensions: ACME_holograms", |file| {
+        file.json["extensionsRequired"] = json!(["KHR_materials_unlit", "ACME_holograms"]);
     });
     refuses(Cause::Unsupported, "glTF 1.0", |file| file.json["asset"]["version"] = "1.0".into());
 }

@@ -5,8 +5,8 @@ use std::{fs, io::Cursor, path::Path};
 use bytemuck::Pod;
 use heliodon::{
     Instance, MeshData, Scene,
-    glam::DVec3,
-    import::{Cause, Model},
+    glam::{DVec3, Vec3},
+    import::{Asset, Cause, Model},
 };
 use image::{ImageFormat, RgbImage};
 use serde_json::{Value, json};
@@ -105,6 +105,14 @@ impl File {
         self.push("animations", animation);
     }
 
+    /// Adds an animation that takes what a JSON pointer names from one value to another, in a second.
+    pub fn drive<const N: usize>(&mut self, pointer: &str, ends: [[f32; N]; 2]) {
+        self.animate((0, "pointer"), "LINEAR", &[0.0, 1.0], &ends);
+        let last = self.json["animations"].as_array_mut().unwrap().last_mut().unwrap();
+        last["channels"][0]["target"] =
+            json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+    }
+
     /// Adds an image and a texture that shows it.
     pub fn texture(&mut self, encoded: &[u8]) -> usize {
         let view = self.view(encoded);
@@ -151,6 +159,10 @@ impl File {
     pub fn load(&self) -> Loaded {
         let mut scene = Scene::new();
         Loaded { model: load_bytes(&self.glb(), &mut scene).unwrap(), scene }
+    }
+
+    pub fn asset(&self) -> Asset {
+        Asset::from_bytes("file", self.glb(), |uri| panic!("{uri} was asked for")).unwrap()
     }
 
     /// Why the file doesn't load.
@@ -202,10 +214,17 @@ impl Loaded {
         self.scene.mesh(self.instances()[0].mesh).unwrap().data()
     }
 
+    /// An instance's mesh as it is posed, in the world.
+    pub fn posed(&self, instance: usize) -> (Vec<DVec3>, Vec<Vec3>) {
+        let (id, Instance { mesh, transform, .. }) = self.scene.instances().nth(instance).unwrap();
+        let (mesh, pose) = (self.scene.mesh(mesh).unwrap(), self.scene.pose(id).unwrap());
+        let data = pose.map_or_else(|| mesh.data().clone(), |pose| pose.apply(mesh).unwrap());
+        (data.positions.iter().map(|it| transform.transform_point3(it.as_dvec3())).collect(), data.normals)
+    }
+
     /// The first instance's vertices, in the world.
     pub fn vertices(&self) -> Vec<DVec3> {
-        let transform = self.instances()[0].transform;
-        self.mesh().positions.iter().map(|position| transform.transform_point3(position.as_dvec3())).collect()
+        self.posed(0).0
     }
 }
 

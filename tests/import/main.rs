@@ -1,10 +1,12 @@
 //! The glTF importer, tried on small files that the tests write.
 
 mod animation;
+mod assets;
 mod faults;
 mod file;
 mod flaws;
 mod geometry;
+mod ktx;
 mod materials;
 mod mutation;
 mod nodes;

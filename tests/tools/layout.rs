@@ -18,6 +18,7 @@ const LAYERS: &[&str] = &[
     "graph",
     "shaders",
     "scene",
+    "animation",
     "resident",
     "visibility",
     "shadows",

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use gltf::binary::{Glb, Header};
 use heliodon::{
-    AlphaMode, InstanceId, Material, Mesh, Scene, TextureSlot, Topology, Wrap,
+    AlphaMode, InstanceId, Material, MeshData, Scene, TextureSlot, Topology, Wrap,
     glam::{Affine2, Vec3},
 };
 use serde_json::{Value, json};
@@ -81,8 +81,15 @@ impl Document {
         let mut images = HashMap::new();
         for (id, texture) in scene.textures() {
             let (mut png, [width, height]) = (Cursor::new(Vec::new()), texture.size().into());
-            let (texels, color) = (texture.texels().as_flattened(), image::ColorType::Rgba8);
-            image::write_buffer_with_format(&mut png, texels, width, height, color, image::ImageFormat::Png)?;
+            let (texels, color) = (texture.texels(), image::ColorType::Rgba8);
+            image::write_buffer_with_format(
+                &mut png,
+                texels.as_flattened(),
+                width,
+                height,
+                color,
+                image::ImageFormat::Png,
+            )?;
             let view = self.view(png.get_ref());
             images.insert(id, self.push("images", json!({ "bufferView": view, "mimeType": "image/png" })));
         }
@@ -97,9 +104,11 @@ impl Document {
             if instance.shadow_only || mesh.data().indices.is_empty() {
                 continue;
             }
-            let mesh = *meshes.entry((instance.mesh, instance.material)).or_insert_with(|| {
-                let mut primitive =
-                    primitives.entry(instance.mesh).or_insert_with(|| self.primitive(mesh)).clone();
+            let posed = scene.pose(id)?.map(|pose| pose.apply(mesh)).transpose()?;
+            let shape = (instance.mesh, posed.as_ref().map(|_| id));
+            let mesh = *meshes.entry((shape, instance.material)).or_insert_with(|| {
+                let data = posed.as_ref().unwrap_or(mesh.data());
+                let mut primitive = primitives.entry(shape).or_insert_with(|| self.primitive(data)).clone();
                 primitive["material"] = json!(materials[&instance.material]);
                 self.push("meshes", json!({ "primitives": [primitive] }))
             });
@@ -112,8 +121,7 @@ impl Document {
         Ok(nodes)
     }
 
-    fn primitive(&mut self, mesh: &Mesh) -> Value {
-        let data = mesh.data();
+    fn primitive(&mut self, data: &MeshData) -> Value {
         let mut attributes =
             json!({ "POSITION": self.bounded_accessor(bytemuck::cast_slice(&data.positions), 3) });
         // Faces with no area have no normal, and glTF wants a unit vector even where no triangle uses it.

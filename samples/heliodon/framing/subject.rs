@@ -1,8 +1,10 @@
 //! What in a scene is worth looking at: not its sky, its endless floor or something left far off by mistake.
 
+use std::borrow::Cow;
+
 use heliodon::{
-    Aabb, Instance, Mesh, Mobility, Scene,
-    glam::{DAffine3, DVec3},
+    Aabb, Instance, InstanceId, Mesh, MeshData, Mobility, Pose, Scene,
+    glam::{DAffine3, DVec3, Vec3},
 };
 
 use super::Framing;
@@ -27,6 +29,7 @@ const MANY: usize = 9;
 #[derive(Clone)]
 struct Part {
     mesh: Mesh,
+    pose: Option<Pose>,
     transform: DAffine3,
     bounds: Aabb,
 }
@@ -43,7 +46,7 @@ impl Subject {
         let has_solid = scene.instances().any(|(_, instance)| is_solid(&instance));
         let skies = scene.instances().filter(|(_, instance)| has_solid && !is_solid(instance));
         let sky = skies
-            .filter_map(|(_, instance)| Part::new(scene, &instance))
+            .filter_map(|(id, instance)| Part::new(scene, id, &instance))
             .fold(Aabb::EMPTY, |all, part| all.union(&part.bounds));
         Self { still: parts(scene, |instance| instance.mobility == Mobility::Static), poses: Vec::new(), sky }
     }
@@ -97,10 +100,16 @@ impl Subject {
 }
 
 impl Part {
-    fn new(scene: &Scene, instance: &Instance) -> Option<Self> {
-        let (mesh, transform) = (scene.mesh(instance.mesh).ok()?.clone(), instance.transform);
-        Some(Self { bounds: mesh.bounds().transformed(&transform), mesh, transform })
-            .filter(|part| !part.bounds.is_empty())
+    fn new(scene: &Scene, id: InstanceId, instance: &Instance) -> Option<Self> {
+        let (mesh, pose) = (scene.mesh(instance.mesh).ok()?.clone(), scene.pose(id).ok()?.cloned());
+        let bounds = pose.as_ref().map_or(mesh.bounds(), Pose::bounds).transformed(&instance.transform);
+        (!bounds.is_empty()).then_some(Self { mesh, pose, transform: instance.transform, bounds })
+    }
+
+    /// As it is posed.
+    fn data(&self) -> Cow<'_, MeshData> {
+        let posed = self.pose.as_ref().and_then(|pose| pose.apply(&self.mesh).ok());
+        posed.map_or(Cow::Borrowed(self.mesh.data()), Cow::Owned)
     }
 
     /// How much it counts as the model. Detail does, but one fine mesh must not outvote many plain ones; and
@@ -112,16 +121,17 @@ impl Part {
 
     /// Its vertices, or else the corners of its box.
     fn points(&self, vertices: bool) -> impl Iterator<Item = DVec3> {
-        let (bounds, positions) = (self.mesh.bounds(), &self.mesh.data().positions);
+        let bounds = self.pose.as_ref().map_or(self.mesh.bounds(), Pose::bounds);
         // Unused vertices may lie anywhere.
-        let used = positions.iter().map(|position| position.as_dvec3().clamp(bounds.min, bounds.max));
-        let local: Vec<_> = if vertices { used.collect() } else { bounds.corners().into() };
+        let used = |position: &Vec3| position.as_dvec3().clamp(bounds.min, bounds.max);
+        let local: Vec<_> =
+            if vertices { self.data().positions.iter().map(used).collect() } else { bounds.corners().into() };
         local.into_iter().map(|point| self.transform.transform_point3(point))
     }
 
     /// The boxes of about `count` of its triangles.
     fn samples(&self, count: usize) -> Vec<Aabb> {
-        let data = self.mesh.data();
+        let data = self.data();
         let place = |&index: &u32| self.transform.transform_point3(data.positions[index as usize].as_dvec3());
         let triangles = data.indices.chunks(3).step_by((data.indices.len() / 3 / count).max(1));
         triangles.map(|triangle| Aabb::of(triangle.iter().map(place))).collect()
@@ -135,10 +145,10 @@ fn is_solid(instance: &Instance) -> bool {
 
 /// A sky counts only if there is nothing else.
 fn parts(scene: &Scene, wanted: impl Fn(&Instance) -> bool) -> Vec<Part> {
-    let instances = || scene.instances().map(|(_, instance)| instance);
-    let any_solid = instances().any(|instance| is_solid(&instance));
-    let chosen = instances().filter(|instance| wanted(instance) && is_solid(instance) == any_solid);
-    chosen.filter_map(|instance| Part::new(scene, &instance)).collect()
+    let any_solid = scene.instances().any(|(_, instance)| is_solid(&instance));
+    let chosen =
+        scene.instances().filter(|(_, instance)| wanted(instance) && is_solid(instance) == any_solid);
+    chosen.filter_map(|(id, instance)| Part::new(scene, id, &instance)).collect()
 }
 
 fn size(bounds: &Aabb) -> f64 {

@@ -99,20 +99,33 @@ fn camera(ui: &mut Ui, state: &mut State) {
 /// A glTF file's own cameras and animations.
 fn file(ui: &mut Ui, state: &mut State) {
     let Some(model) = state.show.stage.model() else { return };
-    let (mut selected, mut camera, mut animation) =
-        (Ok(()), model.selected_camera(), model.selected_animation());
-    if pick(ui, "camera", &mut camera, &model.cameras()) {
-        (selected, state.rig) = (model.select_camera(camera), None);
+    let mut selected = Ok(());
+    if let Some(camera) = pick(ui, "camera", Some(model.selected_camera()), &model.cameras(), None) {
+        (selected, state.rig) = (camera.map_or(Ok(()), |camera| model.select_camera(camera)), None);
     }
-    if pick(ui, "animation", &mut animation, &model.animations()) {
+    let together = model.asset().plays_together().then_some("together");
+    if let Some(animation) = pick(ui, "animation", model.selected_animation(), &model.animations(), together)
+    {
         (selected, state.seconds) = (model.select_animation(animation), 0.0);
     }
     state.report(selected.map_err(Into::into));
 }
 
-fn pick(ui: &mut Ui, label: &str, index: &mut usize, names: &[&str]) -> bool {
-    let name = |i: usize| format!("{i} {}", names.get(i).unwrap_or(&""));
-    !names.is_empty() && ComboBox::from_label(label).show_index(ui, index, names.len(), name).changed()
+/// Offers each of the `names`, after `none` if that is a choice. Returns a new choice.
+fn pick(
+    ui: &mut Ui,
+    label: &str,
+    now: Option<usize>,
+    names: &[&str],
+    none: Option<&str>,
+) -> Option<Option<usize>> {
+    let choices: Vec<_> = none.map(|_| None).into_iter().chain((0..names.len()).map(Some)).collect();
+    let mut index = choices.iter().position(|&choice| choice == now)?;
+    let name = |i: usize| choices[i].map_or(none.unwrap_or_default().into(), |i| format!("{i} {}", names[i]));
+    ComboBox::from_label(label)
+        .show_index(ui, &mut index, choices.len(), name)
+        .changed()
+        .then(|| choices[index])
 }
 
 fn time(ui: &mut Ui, state: &mut State) {

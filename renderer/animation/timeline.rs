@@ -1,9 +1,12 @@
 //! Samples all the channels that share their key times, with one search and one sweep through memory.
 
 use glam::{DQuat, DVec3, DVec4};
-use gltf::json::animation::{Interpolation, Property};
 
-use super::{channel::Channel, hierarchy::Hierarchy, rows::Rows};
+use super::{
+    channel::{Channel, Interpolation, Target},
+    locals::{Locals, blend, lerp},
+    transform::turn,
+};
 
 /// A time within a clip.
 #[derive(Clone, Copy)]
@@ -15,77 +18,96 @@ pub(super) struct Moment {
 }
 
 impl Moment {
+    pub fn at(seconds: f64) -> Self {
+        Self { seconds, slack: seconds.abs() * f64::from(f32::EPSILON) }
+    }
+
     /// Each lap includes its end, so that the last key is shown.
     pub fn looped(elapsed: f64, duration: f64) -> Self {
-        let slack = elapsed.abs() * f64::from(f32::EPSILON);
+        let slack = Self::at(elapsed).slack;
         let seconds = if duration > 0.0 { elapsed.rem_euclid(duration) } else { 0.0 };
         Self { seconds: if elapsed > 0.0 && seconds <= slack { duration } else { seconds }, slack }
     }
 }
 
 /// Channels with the same key times and interpolation.
+#[derive(Debug)]
 pub(super) struct Timeline {
     interpolation: Interpolation,
     /// At least one, in rising order.
-    times: Rows,
-    tracks: Vec<Track>,
-    /// A row for each key, in which the tracks' values lie side by side. A cubic spline has a row of tangents
+    times: Vec<f32>,
+    /// What the numbers in each row animate, with each value by itself.
+    targets: Vec<Target>,
+    /// A row for each key, in which the targets' values lie side by side. A cubic spline has a row of tangents
     /// before and after each.
     values: Vec<f32>,
     /// The numbers in one row.
     width: usize,
 }
 
-/// What a run of numbers in each row animates.
-struct Track {
-    node: usize,
-    property: Property,
-    width: usize,
-}
-
 impl Timeline {
     /// Takes at least one channel.
-    pub fn new(channels: &[Channel]) -> Self {
-        let first = &channels[0];
-        let width = channels.iter().map(|channel| channel.width).sum();
+    pub fn new(channels: &[&Channel]) -> Self {
+        let (first, widths) = (channels[0], Vec::from_iter(channels.iter().map(|channel| channel.width())));
+        let width = widths.iter().sum();
         let mut values = Vec::with_capacity(first.slots() * width);
         for slot in 0..first.slots() {
-            channels.iter().for_each(|channel| values.extend_from_slice(channel.slot(slot)));
+            channels
+                .iter()
+                .zip(&widths)
+                .for_each(|(it, &width)| values.extend(&it.values[slot * width..][..width]));
         }
-        let track = |&Channel { node, property, width, .. }| Track { node, property, width };
-        let tracks = channels.iter().map(track).collect();
-        Self { interpolation: first.interpolation, times: first.times.clone(), tracks, values, width }
-    }
-
-    /// The nodes that it animates.
-    pub fn targets(&self) -> impl Iterator<Item = usize> {
-        self.tracks.iter().map(|track| track.node)
-    }
-
-    pub fn apply(&self, moment: Moment, hierarchy: &mut Hierarchy) {
-        let (blend, mut lane) = (self.blend(moment), 0);
-        for &Track { node, property, width } in &self.tracks {
-            let pose = &mut hierarchy[node].pose;
-            match property {
-                Property::Translation => pose.translation = DVec3::from(blend.numbers(lane)),
-                Property::Rotation => pose.rotation = blend.rotation(lane),
-                Property::Scale => pose.scale = DVec3::from(blend.numbers(lane)),
-                Property::MorphTargetWeights => {
-                    let weights = (lane..lane + width).map(|lane| blend.numbers::<1>(lane)[0] as f32);
-                    pose.morph_weights.clear();
-                    pose.morph_weights.extend(weights);
+        let mut targets = Vec::new();
+        for (channel, width) in channels.iter().zip(widths) {
+            match channel.target {
+                Target::Values(first) => {
+                    targets.extend((0..width).map(|i| Target::Values(first.saturating_add(i))))
                 }
+                target => targets.push(target),
             }
-            if property != Property::MorphTargetWeights {
-                pose.matrix = None;
-            }
-            lane += width;
+        }
+        Self { interpolation: first.interpolation, times: first.times.into(), targets, values, width }
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.targets.iter().copied()
+    }
+
+    /// The time of its last key.
+    pub fn end(&self) -> f64 {
+        self.times[self.times.len() - 1].into()
+    }
+
+    /// Moves each target its `share` of the way to its value at a moment.
+    #[inline]
+    pub fn apply(&self, moment: Moment, locals: &mut Locals, mut share: impl FnMut(Target) -> f64) {
+        let (keys, mut lane) = (self.blend(moment), 0);
+        for &target in &self.targets {
+            let t = share(target);
+            lane += match target {
+                Target::Translation(joint) => {
+                    blend(&mut locals.joints[joint].translation, keys.numbers(lane).into(), t, DVec3::lerp);
+                    3
+                }
+                Target::Rotation(joint) => {
+                    blend(&mut locals.joints[joint].rotation, keys.rotation(lane), t, turn);
+                    4
+                }
+                Target::Scale(joint) => {
+                    blend(&mut locals.joints[joint].scale, keys.numbers(lane).into(), t, DVec3::lerp);
+                    3
+                }
+                Target::Values(index) => {
+                    blend(&mut locals.values[index], keys.numbers::<1>(lane)[0] as f32, t, lerp);
+                    1
+                }
+            };
         }
     }
 
     fn blend(&self, Moment { seconds, slack }: Moment) -> Blend<'_> {
         let row = |row: usize| &self.values[row * self.width..][..self.width];
-        let times = self.times.numbers();
+        let times = &self.times;
         let key = times.partition_point(|&time| f64::from(time) <= seconds + slack).saturating_sub(1);
         let since = seconds - f64::from(times[key]);
         let next = times.get(key + 1).filter(|_| since > slack);
@@ -120,6 +142,7 @@ enum Blend<'a> {
 
 impl Blend<'_> {
     /// The value that starts at `lane` in each row.
+    #[inline]
     fn numbers<const N: usize>(&self, lane: usize) -> [f64; N] {
         match *self {
             Self::Key(row) => read(row, lane),
@@ -135,15 +158,17 @@ impl Blend<'_> {
         }
     }
 
+    #[inline]
     fn rotation(&self, lane: usize) -> DQuat {
         let unit = |xyzw| DQuat::from_vec4(DVec4::from_array(xyzw).normalize_or(DVec4::W));
         match *self {
-            Self::Linear { from, to, t } => unit(read(from, lane)).slerp(unit(read(to, lane)), t).normalize(),
+            Self::Linear { from, to, t } => turn(unit(read(from, lane)), unit(read(to, lane)), t),
             _ => unit(self.numbers(lane)),
         }
     }
 }
 
+#[inline]
 fn read<const N: usize>(row: &[f32], lane: usize) -> [f64; N] {
     let numbers = &row[lane..][..N];
     std::array::from_fn(|i| numbers[i].into())

@@ -1,0 +1,56 @@
+//! Decodes images. It goes by their content, since exporters often state the wrong type.
+
+use std::io::Cursor;
+
+use glam::UVec2;
+use image::{ImageError, ImageReader, Limits};
+
+use super::{
+    error::{Cause, Result, ensure, malformed},
+    ktx,
+};
+use crate::scene::{ColorSpace, Texture};
+
+/// Decodes a PNG, JPEG, WebP or KTX2 image, on the calling thread. Floating-point formats, and those with one or two
+/// channels, are linear whatever is asked for.
+pub fn decode_texture(encoded: &[u8], color_space: ColorSpace) -> Result<Texture, Cause> {
+    let size = size(encoded)?;
+    if ktx::is_ktx2(encoded) {
+        return ktx::decode(encoded, color_space);
+    }
+    let texels = reader(encoded)?.decode().map_err(cause)?.into_rgba8().into_raw();
+    // That takes the memory over, unless the decoder left an odd amount spare.
+    let texels =
+        bytemuck::try_cast_vec(texels).unwrap_or_else(|(_, texels)| bytemuck::pod_collect_to_vec(&texels));
+    Ok(Texture::new(size, texels, color_space)?)
+}
+
+/// By its header.
+pub(super) fn size(encoded: &[u8]) -> Result<UVec2> {
+    let size = match ktx::is_ktx2(encoded) {
+        true => ktx::size(encoded)?,
+        false => reader(encoded)?.into_dimensions().map_err(cause)?.into(),
+    };
+    let (UVec2 { x, y }, most) = (size, Texture::MAX_SIDE);
+    ensure!(x.max(y) <= most, TooLarge, "it is {x}x{y}, over {most} a side");
+    Ok(size)
+}
+
+fn reader(encoded: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
+    let mut reader = ImageReader::new(Cursor::new(encoded)).with_guessed_format().map_err(malformed)?;
+    let mut limits = Limits::default();
+    // Room for the largest image at 16 bits a channel.
+    limits.max_alloc = Some(8 * u64::from(Texture::MAX_SIDE).pow(2));
+    reader.limits(limits);
+    Ok(reader)
+}
+
+fn cause(error: ImageError) -> Cause {
+    match error {
+        ImageError::Limits(_) => Cause::TooLarge(error.to_string()),
+        ImageError::Unsupported(_) => {
+            Cause::Unsupported(format!("only PNG, JPEG, WebP and KTX2 are read: {error}"))
+        }
+        _ => malformed(error),
+    }
+}

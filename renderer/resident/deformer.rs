@@ -1,0 +1,268 @@
+//! Skins and morphs the instances that a frame draws, once for all its passes.
+//!
+//! Views and shadows say which instances they need, and how many of each one's first vertices. Only when the frame is
+//! complete is it known what that comes to. The pass is declared then, and moved ahead of those that draw.
+
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, UVec3, Vec3, Vec4};
+
+use super::{
+    meshes::{Meshes, center_and_extent},
+    pages::PageId,
+    vertices::Packing,
+};
+use crate::{
+    error::{Result, require},
+    gpu::BufferSlice,
+    graph::{Access, Binding, BindingKind, BufferHandle, Executor, Graph, Mark, PipelineDesc},
+    scene::{InstanceId, Scene, row_of},
+    shaders::{WORKGROUP, compiled},
+};
+
+const DEFORM: PipelineDesc = PipelineDesc::compute(compiled::DEFORM_COMP, &[&[BindingKind::Buffer; 5]]);
+/// A workgroup takes this many vertices: enough that a crowd has few tasks, few enough that a hero fills a GPU.
+const TASK_VERTICES: u32 = 8 * WORKGROUP;
+/// The most workgroups in one dispatch, on any device.
+const MOST_TASKS: usize = u16::MAX as usize;
+/// No device needs a storage buffer's offset to be a multiple of more.
+const ALIGNMENT: u64 = 256;
+/// The most bytes of deformed vertices in one frame. Vulkan promises no larger a buffer.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// One workgroup's vertices. See `shaders/resident/deform.comp`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Task {
+    pub first: u32,
+    pub end: u32,
+    pub stride: u32,
+    pub source: u32,
+    pub target: u32,
+    pub pulls: u32,
+    pub width: u32,
+    pub starts: u32,
+    pub offsets: u32,
+    pub first_row: u32,
+    pub first_weight: u32,
+}
+
+/// What culling needs of a posed instance. See `shaders/resident/tables.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PosedRow {
+    pub center: Vec3,
+    pub first_vertex: i32,
+    pub extent: Vec3,
+    padding: u32,
+}
+
+/// What will hold a frame's posed instances.
+#[derive(Clone)]
+pub(crate) struct Deformed {
+    /// In the layouts of their meshes.
+    pub vertices: BufferHandle,
+    rows: Arc<OnceLock<BufferSlice>>,
+}
+
+impl Deformed {
+    /// For a pass that is being recorded.
+    pub fn rows(&self) -> BufferSlice {
+        *self.rows.get().expect("the deformer finishes before the frame is recorded")
+    }
+}
+
+struct Need {
+    id: InstanceId,
+    page: PageId,
+    vertices: u32,
+}
+
+/// Tasks that read one page, and write one stretch of the deformed vertices.
+struct Dispatch {
+    page: BufferHandle,
+    tasks: Vec<Task>,
+    bytes: Range<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Deformer {
+    /// Where the pass belongs.
+    mark: Mark,
+    needs: Vec<Need>,
+    /// For each instance's row, its place among the needs if that names it.
+    places: Vec<u32>,
+    deformed: Option<Deformed>,
+}
+
+impl Deformer {
+    /// Call it once every deformable mesh in use has been sent.
+    pub fn begin(&mut self, graph: &Graph) {
+        (self.mark, self.deformed) = (graph.mark(), None);
+        self.needs.clear();
+    }
+
+    pub fn deformed(&mut self, graph: &mut Graph) -> Deformed {
+        let new =
+            || Deformed { vertices: graph.transient_buffer("deformed vertices", 0), rows: Arc::default() };
+        self.deformed.get_or_insert_with(new).clone()
+    }
+
+    /// Has at least so many of an instance's first vertices deformed, and returns its row.
+    pub fn need(&mut self, id: InstanceId, page: PageId, vertices: u32) -> u32 {
+        let row = row_of(id) as usize;
+        self.places.resize(self.places.len().max(row + 1), 0);
+        match self.needs.get_mut(self.places[row] as usize).filter(|need| need.id == id) {
+            Some(need) => need.vertices = need.vertices.max(vertices),
+            None => {
+                self.places[row] = self.needs.len() as u32;
+                self.needs.push(Need { id, page, vertices });
+            }
+        }
+        self.places[row]
+    }
+
+    /// Adds the pass, if anything needs it, and returns how many vertices it deforms.
+    pub fn finish(
+        &mut self,
+        scene: &Scene,
+        meshes: &Meshes,
+        executor: &mut Executor,
+        graph: &mut Graph,
+    ) -> Result<u64> {
+        let Some(deformed) = self.deformed.take() else { return Ok(0) };
+        profiling::scope!("list poses");
+        let range = u64::from(executor.gpu().properties.limits.max_storage_buffer_range);
+        let mut work = Work::new(self.needs.len(), range);
+        let mut order = Vec::from_iter(self.needs.iter().enumerate());
+        order.sort_by_key(|(_, need)| need.page);
+        for needs in order.chunk_by(|a, b| a.1.page == b.1.page) {
+            let buffer = meshes.pages.buffer(needs[0].1.page);
+            let bytes = buffer.whole().size;
+            require!(
+                bytes <= range,
+                "deformable mesh",
+                "it takes {bytes} bytes, and this device's shaders can read {range} at once; split it"
+            );
+            let page = graph.persistent_buffer(buffer);
+            needs.iter().try_for_each(|&(row, need)| work.add(scene, meshes, page, row, need))?;
+        }
+
+        let Work { rows, bones, weights, dispatches, bytes, .. } = work;
+        let rows = executor.upload(&rows)?;
+        deformed.rows.get_or_init(|| rows);
+        let (pose, vertices) = ([executor.upload(&bones)?, executor.upload(&weights)?], deformed.vertices);
+        graph.resize_buffer(vertices, bytes.max(ALIGNMENT));
+        let pass = graph.pass("skinning", "skin and morph").overwrite_buffer(vertices, Access::Storage);
+        let mut pages = Vec::from_iter(dispatches.iter().map(|dispatch| dispatch.page));
+        pages.dedup();
+        let pass = pages.into_iter().fold(pass, |pass, page| pass.buffers(page, Access::StorageRead));
+        pass.record(move |commands| {
+            for Dispatch { page, tasks, bytes } in dispatches {
+                let written = commands.buffer(vertices).part(bytes.start, bytes.end - bytes.start);
+                let buffers = [commands.upload(&tasks)?, commands.buffer(page), pose[0], pose[1], written];
+                let groups = UVec3::new(tasks.len() as u32, 1, 1);
+                // SAFETY: the bindings are the shader's, and each task stays within its mesh, its pose and its place.
+                unsafe { commands.dispatch(&DEFORM, &buffers.map(Binding::Buffer), groups) }?;
+            }
+            Ok(())
+        });
+        graph.move_last_pass(self.mark);
+        Ok(self.needs.iter().map(|need| u64::from(need.vertices)).sum())
+    }
+}
+
+/// All that the pass reads.
+struct Work {
+    rows: Vec<PosedRow>,
+    /// Transposed. No buffer may be empty, so these and the weights start with one that stands for none.
+    bones: Vec<[Vec4; 3]>,
+    weights: Vec<f32>,
+    dispatches: Vec<Dispatch>,
+    /// Of the deformed vertices so far.
+    bytes: u64,
+    /// The most that one dispatch can write.
+    range: u64,
+}
+
+impl Work {
+    fn new(instances: usize, range: u64) -> Self {
+        Self {
+            rows: vec![PosedRow::zeroed(); instances],
+            bones: vec![[Vec4::ZERO; 3]],
+            weights: vec![0.0],
+            dispatches: Vec::new(),
+            bytes: 0,
+            range,
+        }
+    }
+
+    fn add(
+        &mut self,
+        scene: &Scene,
+        meshes: &Meshes,
+        page: BufferHandle,
+        row: usize,
+        need: &Need,
+    ) -> Result<()> {
+        let placed = scene.placed(need.id).expect("a frame's scene doesn't change");
+        let pose = placed.pose().expect("only posed instances are needed");
+        let entry = &meshes.entries[placed.instance.mesh];
+        let Packing { stride, width, pulls, starts, offsets, .. } = entry.packing;
+        let stride = stride as u64;
+        let start = self.bytes.next_multiple_of(stride);
+        self.bytes = start + stride * u64::from(need.vertices);
+        require!(
+            self.bytes <= MOST_BYTES,
+            "frame",
+            "its skinned and morphed vertices take over {MOST_BYTES} bytes; bring its far plane or shadow distance nearer"
+        );
+        let (center, extent) = center_and_extent(&pose.bounds());
+        self.rows[row] = PosedRow { center, first_vertex: (start / stride) as i32, extent, padding: 0 };
+
+        let word = |byte: usize| ((entry.space.offset() + byte as u64) / 4) as u32;
+        let whole = Task {
+            stride: stride as u32 / 4,
+            source: word(0),
+            pulls: word(pulls),
+            width: if pose.bones.is_empty() { 0 } else { width as u32 },
+            starts: word(starts),
+            offsets: word(offsets),
+            first_row: 3 * self.bones.len() as u32,
+            first_weight: if pose.weights.is_empty() { 0 } else { self.weights.len() as u32 },
+            ..Task::zeroed()
+        };
+        self.bones.extend(pose.bones.iter().map(transposed));
+        self.weights.extend(&pose.weights);
+        for first in (0..need.vertices).step_by(TASK_VERTICES as usize) {
+            let end = need.vertices.min(first + TASK_VERTICES);
+            self.push(
+                page,
+                Task { first, end, ..whole },
+                [first, end].map(|it| start + stride * u64::from(it)),
+            );
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, page: BufferHandle, task: Task, [start, end]: [u64; 2]) {
+        let has_room = |last: &Dispatch| {
+            last.page == page && last.tasks.len() < MOST_TASKS && end - last.bytes.start <= self.range
+        };
+        if !self.dispatches.last().is_some_and(has_room) {
+            self.dispatches.push(Dispatch { page, tasks: Vec::new(), bytes: start - start % ALIGNMENT..end });
+        }
+        let last = self.dispatches.last_mut().expect("one has just been added");
+        last.tasks.push(Task { target: ((start - last.bytes.start) / 4) as u32, ..task });
+        last.bytes.end = end;
+    }
+}
+
+fn transposed(bone: &Affine3A) -> [Vec4; 3] {
+    let Mat4 { x_axis, y_axis, z_axis, .. } = Mat4::from(*bone).transpose();
+    [x_axis, y_axis, z_axis]
+}
