@@ -146,11 +146,19 @@ impl Actor {
         &mut self.layers
     }
 
+    /// Plays these, in place of all others. If one is flawed, nothing changes.
+    pub fn set_layers(&mut self, layers: Vec<Layer>) -> Result<()> {
+        layers
+            .iter()
+            .try_for_each(|layer| layer.validate().and(self.skeleton.check("clip", layer.clip.needs())))?;
+        *self.layers_mut() = layers;
+        Ok(())
+    }
+
     /// Loops a clip from its start, in place of all others.
     pub fn play(&mut self, clip: &Clip) -> Result<&mut Layer> {
-        self.skeleton.check("clip", clip.needs())?;
-        self.layers_mut().clear();
-        Ok(self.layers.push_mut(Layer::new(clip)))
+        self.set_layers(vec![Layer::new(clip)])?;
+        Ok(&mut self.layers[0])
     }
 
     /// Blends over to a clip in the course of `seconds`. One that is playing already keeps its time, and if it is
@@ -221,6 +229,11 @@ impl Actor {
     /// The values, as last posed.
     pub fn values(&self) -> &[f32] {
         &self.posture.locals.values
+    }
+
+    /// One of those.
+    pub fn value(&self, index: usize) -> Result<f32> {
+        self.skeleton.check("value", [0, index.saturating_add(1)]).map(|()| self.values()[index])
     }
 
     /// From a joint to the world, as last posed.

@@ -12,6 +12,8 @@ mod locals;
 mod parts;
 mod posture;
 mod skeleton;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod transform;
 

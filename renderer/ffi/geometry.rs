@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DMat4, DVec3};
 
+use super::boundary::needed;
 use crate::{
     error::Result,
     geometry::{Aabb, Camera, ClipConventions, Lens, Rect},
@@ -130,4 +131,11 @@ pub extern "C" fn heliodon_camera_look_at(
 
 pub(super) fn affine(matrix: &[f64; 16]) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_array(matrix))
+}
+
+/// # Safety
+/// The pointer is null, or good for 16 numbers.
+pub(super) unsafe fn matrix_at(numbers: *const f64) -> Result<DAffine3> {
+    // SAFETY: as the caller vouches.
+    Ok(affine(needed(unsafe { numbers.cast::<[f64; 16]>().as_ref() }, "transform")?))
 }

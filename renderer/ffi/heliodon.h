@@ -38,6 +38,13 @@ typedef enum {
     HELIODON_RESULT_PANIC = 8,
 } HeliodonResult;
 
+// A skeleton that has a place in one scene, plays clips, and carries and deforms instances. Change what you like,
+// then call `heliodon_actor_update` once a frame.
+typedef struct HeliodonActor HeliodonActor;
+
+// An animation, for any skeleton that has the joints and values that it names. Any threads may share one.
+typedef struct HeliodonClip HeliodonClip;
+
 // Fits, schedules and caches the cascades of one view. It assumes that each plan's work is done.
 typedef struct HeliodonPlanner HeliodonPlanner;
 
@@ -52,6 +59,79 @@ typedef struct HeliodonScene HeliodonScene;
 
 // One view's cascades and their cache. Use it with one renderer, once a frame at most.
 typedef struct HeliodonShadows HeliodonShadows;
+
+// Joints, and further values that clips can animate, such as morph weights. Any threads may share one.
+typedef struct HeliodonSkeleton HeliodonSkeleton;
+
+// The joints that deform a mesh, in the order that its rigging numbers them. Any threads may share one.
+typedef struct HeliodonSkin HeliodonSkin;
+
+// Where an object sends its messages. The object keeps a copy.
+typedef struct {
+    // Gets each failure's code and cause, and notes with `HELIODON_RESULT_OK`. The text lasts for the call.
+    void (*write)(void *user, HeliodonResult result, const char *text);
+    // Passed to `write`.
+    void *user;
+} HeliodonLog;
+
+// Names an instance in the scene that gave it out.
+typedef uint64_t HeliodonInstanceId;
+
+// How an instance follows an actor.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // What carries it. With a skin, this carries only vertices that have no weight.
+    uint32_t joint;
+    // Null, or 16 numbers: from the mesh to that joint.
+    const double *offset;
+    // What deforms it, or null.
+    const HeliodonSkin *skin;
+    // Which of the skeleton's values is its first morph weight,
+    uint32_t first_weight;
+    // and how many it has.
+    uint32_t weight_count;
+} HeliodonAttachment;
+
+// A clip that is playing. Each translation, rotation, scale and value is the weighted mean of the layers that animate
+// it. Where their weights sum to less than 1, the skeleton at rest makes up the difference.
+typedef struct {
+    // What plays.
+    const HeliodonClip *clip;
+    // The seconds into it, counting every lap.
+    double time;
+    // How many of those pass in one of the actor's. It may be negative.
+    double speed;
+    // Zero or more.
+    double weight;
+    // Start again after the last key. Otherwise that key holds.
+    bool looped;
+} HeliodonLayer;
+
+// A point or a direction.
+typedef struct {
+    double x;
+    double y;
+    double z;
+} HeliodonVec3;
+
+// A joint's place within its parent: it scales, then turns, then moves.
+typedef struct {
+    // In the parent's space.
+    HeliodonVec3 translation;
+    // A quaternion's x, y, z and w, of any length but zero.
+    double rotation[4];
+    // Along the joint's own axes.
+    HeliodonVec3 scale;
+} HeliodonTransform;
+
+// Where a joint is.
+typedef struct {
+    // Within its parent.
+    HeliodonTransform local;
+    // From the joint to the world.
+    double world_from_joint[16];
+} HeliodonJointPose;
 
 // One layer of an image that the host owns.
 typedef struct {
@@ -87,13 +167,6 @@ typedef struct {
     // Clip-space +Y is the top of the picture, as in Direct3D, or Vulkan with a negative viewport.
     bool y_up;
 } HeliodonCamera;
-
-// A point or a direction.
-typedef struct {
-    double x;
-    double y;
-    double z;
-} HeliodonVec3;
 
 // The lit scene, or a debug display.
 typedef uint32_t HeliodonDisplay;
@@ -358,6 +431,18 @@ typedef struct {
 // Names a material in the scene that gave it out.
 typedef uint64_t HeliodonMaterialId;
 
+// Where a ray first meets a scene.
+typedef struct {
+    // What it met, or 0 for nothing.
+    HeliodonInstanceId instance;
+    // In the world.
+    HeliodonVec3 point;
+    // The triangle's unit normal, on the side that was met.
+    HeliodonVec3 normal;
+    // From the ray's origin, or from the camera's near plane.
+    double distance;
+} HeliodonHit;
+
 // How shadow edges are drawn. The GLSL include's `HELIODON_FILTER` takes the same numbers.
 typedef uint32_t HeliodonFilter;
 
@@ -394,14 +479,6 @@ typedef struct {
     // Keep what was drawn. Without it, every cascade is redrawn whole in every frame.
     bool cache;
 } HeliodonSettings;
-
-// Where an object sends its messages. The object keeps a copy.
-typedef struct {
-    // Gets each failure's code and cause, and notes with `HELIODON_RESULT_OK`. The text lasts for the call.
-    void (*write)(void *user, HeliodonResult result, const char *text);
-    // Passed to `write`.
-    void *user;
-} HeliodonLog;
 
 // A rectangle of tiles' place in a layer and in the pool.
 typedef struct {
@@ -451,6 +528,60 @@ typedef struct {
     uint32_t pool_size[2];
 } HeliodonPlan;
 
+// What a mesh's indices describe. Only triangles cast shadows.
+typedef uint32_t HeliodonTopology;
+
+// Tightly packed vertices and indices, which are copied. Each attribute but `positions` may be null.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Three floats for each vertex.
+    const float *positions;
+    // Three for each. Without them, shading is flat.
+    const float *normals;
+    // Two sets of texture coordinates, with two floats for each vertex.
+    const float *uvs[2];
+    // Four for each: linear colour and alpha.
+    const float *colors;
+    // How many vertices.
+    size_t vertex_count;
+    // Into the attributes.
+    const uint32_t *indices;
+    // How many.
+    size_t index_count;
+    // How the indices are grouped.
+    HeliodonTopology topology;
+    // It is about to be replaced, as cloth is, so don't spend time optimising it.
+    bool short_lived;
+} HeliodonMesh;
+
+// A shape that a mesh can lean toward. Each list is null, or has three floats for each vertex.
+typedef struct {
+    // Added to the positions, times the target's weight.
+    const float *positions;
+    // Likewise for the normals.
+    const float *normals;
+} HeliodonMorphTarget;
+
+// How a mesh follows a pose: its targets apply first, and then its joints. It is copied.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // How many joints pull on each vertex, or 0 if the mesh is only morphed.
+    size_t influences;
+    // That many for each vertex: which of a pose's joints, or of a skin's.
+    const uint16_t *joints;
+    // As many again. A vertex's weights need not sum to 1.
+    const float *weights;
+    // One for each of a pose's weights.
+    const HeliodonMorphTarget *targets;
+    // How many.
+    size_t target_count;
+} HeliodonRigging;
+
+// Names a mesh in the scene that gave it out.
+typedef uint64_t HeliodonMeshId;
+
 // The device that a host lends. It must outlive the renderer, and all shadows that were drawn with that.
 typedef struct {
     // `sizeof` this struct.
@@ -476,36 +607,6 @@ typedef struct {
     // The instance has `VK_EXT_debug_utils`, so objects get names and passes get labels.
     bool debug_utils;
 } HeliodonDevice;
-
-// What a mesh's indices describe. Only triangles cast shadows.
-typedef uint32_t HeliodonTopology;
-
-// Tightly packed vertices and indices, which are copied. Each attribute but `positions` may be null.
-typedef struct {
-    // `sizeof` this struct.
-    size_t struct_size;
-    // Three floats for each vertex.
-    const float *positions;
-    // Three for each. Without them, shading is flat.
-    const float *normals;
-    // Two sets of texture coordinates, with two floats for each vertex.
-    const float *uvs[2];
-    // Four for each: linear colour and alpha.
-    const float *colors;
-    // How many vertices.
-    size_t vertex_count;
-    // Into the attributes.
-    const uint32_t *indices;
-    // How many.
-    size_t index_count;
-    // How the indices are grouped.
-    HeliodonTopology topology;
-    // It is about to be replaced, as a skinned pose is, so don't spend time optimising it.
-    bool short_lived;
-} HeliodonMesh;
-
-// Names a mesh in the scene that gave it out.
-typedef uint64_t HeliodonMeshId;
 
 // How often an instance changes, which decides how its shadow is drawn.
 typedef uint32_t HeliodonMobility;
@@ -534,9 +635,6 @@ typedef struct {
     bool sprite;
 } HeliodonInstance;
 
-// Names an instance in the scene that gave it out.
-typedef uint64_t HeliodonInstanceId;
-
 // A starting point for `HeliodonSettings`.
 typedef uint32_t HeliodonPreset;
 
@@ -552,6 +650,59 @@ typedef struct {
     // A less-than test that writes.
     VkPipelineDepthStencilStateCreateInfo depth_stencil;
 } HeliodonCasterPipeline;
+
+// Anything that has a place in a skeleton: a bone, a wheel, or a socket for a sword.
+typedef struct {
+    // Which joint it moves with, or -1.
+    int32_t parent;
+    // Its place within that, where nothing animates it.
+    HeliodonTransform rest;
+} HeliodonJoint;
+
+// What a channel animates.
+typedef uint32_t HeliodonTarget;
+
+// How a channel goes from one key to the next, as in glTF.
+typedef uint32_t HeliodonInterpolation;
+
+// One thing over time.
+typedef struct {
+    // What it animates,
+    HeliodonTarget target;
+    // of which joint, or from which value on.
+    uint32_t index;
+    // How.
+    HeliodonInterpolation interpolation;
+    // In seconds, in rising order.
+    const float *times;
+    // At least 1.
+    size_t key_count;
+    // Key after key.
+    const float *values;
+    // How many floats those are.
+    size_t value_count;
+} HeliodonChannel;
+
+// How texels are stored. Blocks stay compressed on a device that has `textureCompressionBC` enabled.
+typedef uint32_t HeliodonTexelFormat;
+
+// A picture in any format, with as many of its own mipmaps as it has. It is copied.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Of the first level.
+    uint32_t width;
+    // Likewise.
+    uint32_t height;
+    // Of every level.
+    HeliodonTexelFormat format;
+    // For colours, unless they are floats.
+    bool srgb;
+    // Each has half the sides of the one before, rounded down. Its texels or blocks go row by row from the top.
+    const void *const *levels;
+    // At least 1.
+    size_t level_count;
+} HeliodonTexture;
 
 // Nothing.
 #define HELIODON_ALPHA_OPAQUE 0
@@ -625,6 +776,54 @@ typedef struct {
 // Three cascades, for block worlds.
 #define HELIODON_PRESET_BLOCKS 4
 
+// A joint's: three numbers for each key.
+#define HELIODON_TARGET_TRANSLATION 0
+
+// A joint's: a quaternion's x, y, z and w.
+#define HELIODON_TARGET_ROTATION 1
+
+// A joint's: three numbers.
+#define HELIODON_TARGET_SCALE 2
+
+// The skeleton's values from one on: as many as each key has.
+#define HELIODON_TARGET_VALUES 3
+
+// Evenly.
+#define HELIODON_INTERPOLATION_LINEAR 0
+
+// At the last moment.
+#define HELIODON_INTERPOLATION_STEP 1
+
+// Along a curve. Each key has the tangent that arrives, then its value, then the tangent that leaves.
+#define HELIODON_INTERPOLATION_CUBIC_SPLINE 2
+
+// Four bytes.
+#define HELIODON_TEXELS_RGBA8 0
+
+// Four half-precision floats.
+#define HELIODON_TEXELS_RGBA16_FLOAT 1
+
+// Colour, with one bit of alpha.
+#define HELIODON_TEXELS_BC1 2
+
+// Colour, with four bits of alpha.
+#define HELIODON_TEXELS_BC2 3
+
+// Colour and alpha.
+#define HELIODON_TEXELS_BC3 4
+
+// Red alone.
+#define HELIODON_TEXELS_BC4 5
+
+// Red and green. As a normal map, its third coordinate is worked out.
+#define HELIODON_TEXELS_BC5 6
+
+// Unsigned floating-point colour.
+#define HELIODON_TEXELS_BC6H 7
+
+// Colour and alpha, more finely.
+#define HELIODON_TEXELS_BC7 8
+
 // The lit scene.
 #define HELIODON_DISPLAY_LIT 0
 
@@ -646,6 +845,60 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Makes an actor at rest, which nothing follows yet. `transform` points to 16 numbers, and `log` may be null.
+HeliodonResult heliodon_actor_create(const HeliodonSkeleton *skeleton,
+                                     const HeliodonScene *scene,
+                                     const double *transform,
+                                     const HeliodonLog *log,
+                                     HeliodonActor **actor);
+
+// Frees an actor, unless it is null. Its instances stay as they were last posed.
+void heliodon_actor_destroy(HeliodonActor *actor);
+
+// Moves an actor. `transform` points to 16 numbers.
+HeliodonResult heliodon_actor_set_transform(HeliodonActor *actor, const HeliodonScene *scene, const double *transform);
+
+// Has an instance follow an actor from the next update, until it is detached or removed from the scene.
+HeliodonResult heliodon_actor_attach(HeliodonActor *actor,
+                                     HeliodonInstanceId instance,
+                                     const HeliodonAttachment *attachment);
+
+// Leaves an attached instance as it is.
+HeliodonResult heliodon_actor_detach(HeliodonActor *actor, HeliodonInstanceId instance);
+
+// Plays these, in place of all that was playing.
+HeliodonResult heliodon_actor_set_layers(HeliodonActor *actor, const HeliodonLayer *layers, size_t count);
+
+// Blends over to a clip in the course of `seconds`, which may be 0. One that is playing already keeps its time.
+HeliodonResult heliodon_actor_fade_to(HeliodonActor *actor, const HeliodonClip *clip, double seconds, bool looped);
+
+// Sets every layer's time.
+HeliodonResult heliodon_actor_seek(HeliodonActor *actor, double seconds);
+
+// Lets time pass for every layer and fade.
+HeliodonResult heliodon_actor_advance(HeliodonActor *actor, double seconds);
+
+// Holds a joint at a place within its parent, whatever plays; or with null, lets it go.
+HeliodonResult heliodon_actor_set_joint(HeliodonActor *actor, uint32_t joint, const HeliodonTransform *local);
+
+// The same for a value, such as a morph weight.
+HeliodonResult heliodon_actor_set_value(HeliodonActor *actor, uint32_t index, const float *value);
+
+// Reads a joint, as the next update will pose it.
+HeliodonResult heliodon_actor_get_joint(HeliodonActor *actor,
+                                        const HeliodonScene *scene,
+                                        uint32_t joint,
+                                        HeliodonJointPose *pose);
+
+// Reads a value, as the next update will pose it.
+HeliodonResult heliodon_actor_get_value(HeliodonActor *actor, uint32_t index, float *value);
+
+// Does the part of an update that needs no scene, so that an engine can pose its actors on many threads first.
+HeliodonResult heliodon_actor_pose(HeliodonActor *actor);
+
+// Poses an actor, and has its instances follow. They are entities for as long as something animates them.
+HeliodonResult heliodon_actor_update(HeliodonActor *actor, HeliodonScene *scene);
 
 // Describes a `HeliodonResult`, in a string that is never freed.
 const char *heliodon_result_message(uint32_t result);
@@ -724,16 +977,23 @@ HeliodonResult heliodon_scene_set_material(HeliodonScene *scene,
 // Removes a material that no instance uses.
 HeliodonResult heliodon_scene_remove_material(HeliodonScene *scene, HeliodonMaterialId id);
 
-// Copies RGBA8 texels, row by row from the top, and builds the mipmaps. Colours are `srgb`; other data is not.
-HeliodonResult heliodon_scene_add_texture(HeliodonScene *scene,
-                                          uint32_t width,
-                                          uint32_t height,
-                                          const uint8_t *texels,
-                                          bool srgb,
-                                          HeliodonTextureId *added);
+// Finds the nearest surface that a camera shows at a pixel, counted from the top left of a picture of this size.
+HeliodonResult heliodon_scene_pick(HeliodonScene *scene,
+                                   const HeliodonCamera *camera,
+                                   uint32_t x,
+                                   uint32_t y,
+                                   uint32_t width,
+                                   uint32_t height,
+                                   HeliodonHit *hit);
 
-// Removes a texture that no material uses.
-HeliodonResult heliodon_scene_remove_texture(HeliodonScene *scene, HeliodonTextureId id);
+// Finds the nearest surface along a ray, as a camera would see it, of the instances that `filter` passes. That may
+// be null. It runs on the CPU, and needs no frame.
+HeliodonResult heliodon_scene_cast_ray(HeliodonScene *scene,
+                                       HeliodonVec3 origin,
+                                       HeliodonVec3 direction,
+                                       bool (*filter)(void *user, HeliodonInstanceId instance),
+                                       void *user,
+                                       HeliodonHit *hit);
 
 // Whether anything in a box can cast into a region. It passes any box that holds one that passes.
 bool heliodon_region_touches(const HeliodonRegion *region, const HeliodonBox *bounds);
@@ -771,6 +1031,25 @@ HeliodonResult heliodon_planner_uniforms(HeliodonPlanner *planner,
                                          HeliodonVec3 origin,
                                          void *buffer,
                                          size_t buffer_size);
+
+// Adds a mesh that is skinned and morphed differently for each instance that has a pose. `short_lived` is ignored.
+HeliodonResult heliodon_scene_add_deformable_mesh(HeliodonScene *scene,
+                                                  const HeliodonMesh *mesh,
+                                                  const HeliodonRigging *rigging,
+                                                  HeliodonMeshId *added);
+
+// Moves an instance of a deformable mesh, and poses it. `transform` points to 16 numbers, and `joints` to 16 for each
+// joint: from the mesh at rest to the instance's space. With no joints it is only morphed. Missing weights are 0.
+HeliodonResult heliodon_scene_set_pose(HeliodonScene *scene,
+                                       HeliodonInstanceId id,
+                                       const double *transform,
+                                       const float *joints,
+                                       size_t joint_count,
+                                       const float *weights,
+                                       size_t weight_count);
+
+// Puts an instance back at rest.
+HeliodonResult heliodon_scene_clear_pose(HeliodonScene *scene, HeliodonInstanceId id);
 
 // Makes a renderer on a host's device, or tells `log`, which may be null, the features that the device lacks.
 HeliodonResult heliodon_renderer_create(const HeliodonDevice *device,
@@ -868,6 +1147,63 @@ HeliodonResult heliodon_shadows_caster_pipeline(HeliodonShadows *shadows, Heliod
 
 // The text of `heliodon_shadows.glsl`, in a string that is never freed.
 const char *heliodon_glsl_include(void);
+
+// Makes a skeleton from joints in any order, and the values at rest. `log` may be null.
+HeliodonResult heliodon_skeleton_create(const HeliodonJoint *joints,
+                                        size_t joint_count,
+                                        const float *values,
+                                        size_t value_count,
+                                        const HeliodonLog *log,
+                                        HeliodonSkeleton **skeleton);
+
+// Frees a skeleton, unless it is null. Its actors keep what they need.
+void heliodon_skeleton_destroy(HeliodonSkeleton *skeleton);
+
+// Makes a skin from some of a skeleton's joints. `inverse_binds` has 16 numbers for each, from the mesh to the joint,
+// or is null if they are all the identity. `log` may be null.
+HeliodonResult heliodon_skin_create(const uint32_t *joints,
+                                    const double *inverse_binds,
+                                    size_t count,
+                                    const HeliodonLog *log,
+                                    HeliodonSkin **skin);
+
+// Frees a skin, unless it is null. Actors keep what they need.
+void heliodon_skin_destroy(HeliodonSkin *skin);
+
+// Makes a clip, and copies the keys. `log` may be null.
+HeliodonResult heliodon_clip_create(const HeliodonChannel *channels,
+                                    size_t count,
+                                    const HeliodonLog *log,
+                                    HeliodonClip **clip);
+
+// The time of a clip's last key in seconds, or 0 for null.
+double heliodon_clip_duration(const HeliodonClip *clip);
+
+// Frees a clip, unless it is null. Actors keep what they need.
+void heliodon_clip_destroy(HeliodonClip *clip);
+
+// Copies RGBA8 texels, row by row from the top, and builds the mipmaps. Colours are `srgb`; other data is not.
+HeliodonResult heliodon_scene_add_texture(HeliodonScene *scene,
+                                          uint32_t width,
+                                          uint32_t height,
+                                          const uint8_t *texels,
+                                          bool srgb,
+                                          HeliodonTextureId *added);
+
+// The same for linear texels of four floats each, which are kept in half precision.
+HeliodonResult heliodon_scene_add_float_texture(HeliodonScene *scene,
+                                                uint32_t width,
+                                                uint32_t height,
+                                                const float *texels,
+                                                HeliodonTextureId *added);
+
+// Adds a texture that brings its own format and mipmaps.
+HeliodonResult heliodon_scene_add_texture_levels(HeliodonScene *scene,
+                                                 const HeliodonTexture *texture,
+                                                 HeliodonTextureId *added);
+
+// Removes a texture that no material uses.
+HeliodonResult heliodon_scene_remove_texture(HeliodonScene *scene, HeliodonTextureId id);
 
 #ifdef __cplusplus
 }  // extern "C"

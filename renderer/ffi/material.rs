@@ -1,20 +1,17 @@
-//! Textures and materials.
+//! Materials.
 
 use std::mem::MaybeUninit;
 
-use glam::{Affine2, uvec2};
+use glam::Affine2;
 
 use super::{
-    HeliodonMaterialId, HeliodonResult, HeliodonScene,
-    boundary::{Guard, array, call, call_for, choose, fill, id, key, tagged},
+    HeliodonMaterialId, HeliodonResult, HeliodonScene, HeliodonTextureId,
+    boundary::{Guard, call, call_for, choose, fill, id, key, tagged},
 };
 use crate::{
     error::Result,
-    scene::{AlphaMode, ColorSpace, Material, Texture, TextureSlot, Wrap},
+    scene::{AlphaMode, Material, TextureSlot, Wrap},
 };
-
-/// Names a texture in the scene that gave it out.
-pub type HeliodonTextureId = u64;
 
 /// What a material's alpha means.
 pub type HeliodonAlpha = u32;
@@ -182,33 +179,4 @@ pub extern "C" fn heliodon_scene_remove_material(
     id: HeliodonMaterialId,
 ) -> HeliodonResult {
     call(scene, |it| it.edit()?.remove_material(key(id)))
-}
-
-/// Copies RGBA8 texels, row by row from the top, and builds the mipmaps. Colours are `srgb`; other data is not.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn heliodon_scene_add_texture(
-    scene: Option<&mut HeliodonScene>,
-    width: u32,
-    height: u32,
-    texels: *const u8,
-    srgb: bool,
-    added: Option<&mut MaybeUninit<HeliodonTextureId>>,
-) -> HeliodonResult {
-    call_for(scene, added, |it| {
-        // Nothing is read for a size that `Texture::new` refuses.
-        let count = if width.max(height) <= Texture::MAX_SIDE { width * height } else { 0 };
-        // SAFETY: the module's contract.
-        let texels = unsafe { array(texels.cast::<[u8; 4]>(), count as usize, "texels") }?;
-        let color_space = if srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
-        Ok(id(it.edit()?.add_texture(Texture::new(uvec2(width, height), texels.into(), color_space)?)))
-    })
-}
-
-/// Removes a texture that no material uses.
-#[unsafe(no_mangle)]
-pub extern "C" fn heliodon_scene_remove_texture(
-    scene: Option<&mut HeliodonScene>,
-    id: HeliodonTextureId,
-) -> HeliodonResult {
-    call(scene, |it| it.edit()?.remove_texture(key(id)))
 }

@@ -8,21 +8,26 @@
 
 #![expect(clippy::missing_safety_doc, reason = "the module states the one contract")]
 
+mod actor;
 mod boundary;
 mod device;
 mod frame;
 mod geometry;
 mod material;
+mod pick;
 mod plan;
 mod planner;
+mod posing;
 mod renderer;
 mod scene;
 mod settings;
 mod shadows;
+mod skeleton;
+mod texture;
 mod view;
 
 pub use boundary::{HeliodonLog, HeliodonResult, heliodon_result_message};
 pub use {
-    device::*, frame::*, geometry::*, material::*, plan::*, planner::*, renderer::*, scene::*, settings::*,
-    shadows::*, view::*,
+    actor::*, device::*, frame::*, geometry::*, material::*, pick::*, plan::*, planner::*, posing::*,
+    renderer::*, scene::*, settings::*, shadows::*, skeleton::*, texture::*, view::*,
 };

@@ -5,7 +5,7 @@ use std::{mem::MaybeUninit, sync::Arc};
 use super::{
     HeliodonLog, HeliodonResult, HeliodonVec3,
     boundary::{Guard, Object, array, call, call_for, choose, create, destroy, id, key, tagged},
-    geometry::affine,
+    geometry::{affine, matrix_at},
 };
 use crate::{
     error::{Error, Result, require},
@@ -103,27 +103,29 @@ pub struct HeliodonMesh {
     pub index_count: usize,
     /// How the indices are grouped.
     pub topology: HeliodonTopology,
-    /// It is about to be replaced, as a skinned pose is, so don't spend time optimising it.
+    /// It is about to be replaced, as cloth is, so don't spend time optimising it.
     pub short_lived: bool,
 }
 
-unsafe fn read_mesh(mesh: *const HeliodonMesh) -> Result<Mesh> {
-    unsafe fn attribute<const N: usize, T: From<[f32; N]>>(
-        floats: *const f32,
-        count: usize,
-    ) -> Result<Vec<T>> {
-        // SAFETY: the module's contract.
-        let values =
-            unsafe { array(floats.cast::<[f32; N]>(), if floats.is_null() { 0 } else { count }, "mesh") }?;
-        Ok(values.iter().map(|&value| value.into()).collect())
-    }
+/// One of a mesh's lists, which is empty if it is null.
+pub(super) unsafe fn attribute<const N: usize, T: From<[f32; N]>>(
+    floats: *const f32,
+    count: usize,
+) -> Result<Vec<T>> {
+    // SAFETY: the module's contract.
+    let values =
+        unsafe { array(floats.cast::<[f32; N]>(), if floats.is_null() { 0 } else { count }, "mesh") }?;
+    Ok(values.iter().map(|&value| value.into()).collect())
+}
+
+pub(super) unsafe fn read_mesh_data(mesh: &HeliodonMesh) -> Result<MeshData> {
+    let &HeliodonMesh { vertex_count, index_count, .. } = mesh;
+    let longest = vertex_count.max(index_count);
+    require!(longest <= Mesh::MAX_LEN, "mesh", "{longest} vertices or indices are too many");
+    require!(vertex_count == 0 || !mesh.positions.is_null(), "mesh", "its positions are null");
     // SAFETY: the module's contract.
     unsafe {
-        let mesh @ &HeliodonMesh { vertex_count, index_count, .. } = tagged(mesh, "mesh")?;
-        let longest = vertex_count.max(index_count);
-        require!(longest <= Mesh::MAX_LEN, "mesh", "{longest} vertices or indices are too many");
-        require!(vertex_count == 0 || !mesh.positions.is_null(), "mesh", "its positions are null");
-        let data = MeshData {
+        Ok(MeshData {
             positions: attribute::<3, _>(mesh.positions, vertex_count)?,
             normals: attribute::<3, _>(mesh.normals, vertex_count)?,
             uvs: [
@@ -133,8 +135,15 @@ unsafe fn read_mesh(mesh: *const HeliodonMesh) -> Result<Mesh> {
             colors: attribute::<4, _>(mesh.colors, vertex_count)?,
             indices: array(mesh.indices, index_count, "indices")?.into(),
             topology: choose(&TOPOLOGIES, mesh.topology, "topology")?,
-        };
-        if mesh.short_lived { Mesh::short_lived(data) } else { Mesh::new(data) }
+        })
+    }
+}
+
+unsafe fn read_mesh(mesh: *const HeliodonMesh) -> Result<Mesh> {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mesh = tagged(mesh, "mesh")?;
+        (if mesh.short_lived { Mesh::short_lived } else { Mesh::new })(read_mesh_data(mesh)?)
     }
 }
 
@@ -255,7 +264,7 @@ pub unsafe extern "C" fn heliodon_scene_set_transform(
 ) -> HeliodonResult {
     call(scene, |it| {
         // SAFETY: the module's contract.
-        it.edit()?.set_transform(key(id), affine(&unsafe { array(transform.cast(), 1, "transform") }?[0]))
+        it.edit()?.set_transform(key(id), unsafe { matrix_at(transform) }?)
     })
 }
 

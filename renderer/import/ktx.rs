@@ -28,15 +28,10 @@ pub(super) fn size(encoded: &[u8]) -> Result<UVec2> {
     Ok(open(encoded)?.1)
 }
 
-/// Its size has been checked.
 pub(super) fn decode(encoded: &[u8], color_space: ColorSpace) -> Result<Texture> {
     let (reader, size) = open(encoded)?;
     let count = reader.levels().len() as u32;
-    ensure!(
-        count <= size.max_element().ilog2() + 1,
-        Malformed,
-        "it has {count} levels, more than its size allows"
-    );
+    Texture::check_shape(size, count as usize)?;
     for (Level { uncompressed_byte_length: bytes, .. }, level) in reader.levels().zip(0u32..) {
         let most =
             MOST_BYTES[0] * u64::from((size >> level).map(|side| side + 4).element_product()) + MOST_BYTES[1];

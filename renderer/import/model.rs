@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     animation::{Actor, Clip},
-    geometry::Camera,
+    geometry::{Aabb, Camera},
     scene::{InstanceId, Scene, Sun},
 };
 
@@ -83,6 +83,12 @@ impl Model {
     /// Its own instances, each with the node that draws it.
     pub fn instances(&self) -> impl Iterator<Item = (InstanceId, usize)> {
         self.placing.instances.iter().map(|&(id, part)| (id, self.blueprint().parts[part].attachment.joint))
+    }
+
+    /// Holds those as they were last posed, in the world.
+    pub fn bounds(&self, scene: &Scene) -> Aabb {
+        let placed = self.instances().filter_map(|(id, _)| scene.placed(id));
+        placed.fold(Aabb::EMPTY, |all, placed| all.union(&placed.bounds)).translated(-scene.origin())
     }
 
     /// What was left out of the file, and why.

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::{
     backlog::{Backlog, Payload},
     cells::Cell,
-    deformer::{Deformed, Deformer},
+    deformer::{Deformed, Deformer, Need},
     instances::Instances,
     kind::Kind,
     materials::{MAPS, Materials},
@@ -124,9 +124,9 @@ impl Resident {
         Ok(())
     }
 
-    /// Has at least so many of a posed instance's first vertices deformed, and returns its row among the deformed.
-    pub fn deform(&mut self, id: InstanceId, vertices: u32) -> u32 {
-        self.deformer.need(id, self.instances.kind(id).page, vertices)
+    /// Has a run of a posed instance's vertices deformed, and returns that run's row among the deformed.
+    pub fn deform(&mut self, need: Need) -> u32 {
+        self.deformer.need(need)
     }
 
     pub fn deformed(&mut self, graph: &mut Graph) -> Deformed {

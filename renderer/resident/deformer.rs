@@ -1,6 +1,6 @@
 //! Skins and morphs the instances that a frame draws, once for all its passes.
 //!
-//! Views and shadows say which instances they need, and how many of each one's first vertices. Only when the frame is
+//! Views and shadows say which instances they need, and which of each one's vertices. Only when the frame is
 //! complete is it known what that comes to. The pass is declared then, and moved ahead of those that draw.
 
 use std::{
@@ -10,6 +10,7 @@ use std::{
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, UVec3, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::{
     meshes::{Meshes, center_and_extent},
@@ -20,7 +21,7 @@ use crate::{
     error::{Result, require},
     gpu::BufferSlice,
     graph::{Access, Binding, BindingKind, BufferHandle, Executor, Graph, Mark, PipelineDesc},
-    scene::{InstanceId, Scene, row_of},
+    scene::{InstanceId, Scene},
     shaders::{WORKGROUP, compiled},
 };
 
@@ -49,6 +50,7 @@ pub(crate) struct Task {
     pub offsets: u32,
     pub first_row: u32,
     pub first_weight: u32,
+    pub is_shaded: u32,
 }
 
 /// What culling needs of a posed instance. See `shaders/resident/tables.glsl`.
@@ -76,10 +78,14 @@ impl Deformed {
     }
 }
 
-struct Need {
-    id: InstanceId,
-    page: PageId,
-    vertices: u32,
+/// A run of a posed instance's vertices, which something draws.
+#[derive(Clone)]
+pub(crate) struct Need {
+    pub id: InstanceId,
+    pub page: PageId,
+    pub vertices: Range<u32>,
+    /// Otherwise only the positions are read.
+    pub is_shaded: bool,
 }
 
 /// Tasks that read one page, and write one stretch of the deformed vertices.
@@ -94,8 +100,8 @@ pub(super) struct Deformer {
     /// Where the pass belongs.
     mark: Mark,
     needs: Vec<Need>,
-    /// For each instance's row, its place among the needs if that names it.
-    places: Vec<u32>,
+    /// Each need's place among those, by its instance and its first vertex.
+    rows: FxHashMap<(InstanceId, u32), u32>,
     deformed: Option<Deformed>,
 }
 
@@ -104,6 +110,7 @@ impl Deformer {
     pub fn begin(&mut self, graph: &Graph) {
         (self.mark, self.deformed) = (graph.mark(), None);
         self.needs.clear();
+        self.rows.clear();
     }
 
     pub fn deformed(&mut self, graph: &mut Graph) -> Deformed {
@@ -112,18 +119,17 @@ impl Deformer {
         self.deformed.get_or_insert_with(new).clone()
     }
 
-    /// Has at least so many of an instance's first vertices deformed, and returns its row.
-    pub fn need(&mut self, id: InstanceId, page: PageId, vertices: u32) -> u32 {
-        let row = row_of(id) as usize;
-        self.places.resize(self.places.len().max(row + 1), 0);
-        match self.needs.get_mut(self.places[row] as usize).filter(|need| need.id == id) {
-            Some(need) => need.vertices = need.vertices.max(vertices),
-            None => {
-                self.places[row] = self.needs.len() as u32;
-                self.needs.push(Need { id, page, vertices });
+    /// Has some vertices deformed, and returns their row. An instance's runs that start alike share one.
+    pub fn need(&mut self, need: Need) -> u32 {
+        let row = *self.rows.entry((need.id, need.vertices.start)).or_insert(self.needs.len() as u32);
+        match self.needs.get_mut(row as usize) {
+            Some(known) => {
+                known.vertices.end = known.vertices.end.max(need.vertices.end);
+                known.is_shaded |= need.is_shaded;
             }
+            None => self.needs.push(need),
         }
-        self.places[row]
+        row
     }
 
     /// Adds the pass, if anything needs it, and returns how many vertices it deforms.
@@ -172,7 +178,7 @@ impl Deformer {
             Ok(())
         });
         graph.move_last_pass(self.mark);
-        Ok(self.needs.iter().map(|need| u64::from(need.vertices)).sum())
+        Ok(self.needs.iter().map(|need| need.vertices.len() as u64).sum())
     }
 }
 
@@ -215,14 +221,19 @@ impl Work {
         let Packing { stride, width, pulls, starts, offsets, .. } = entry.packing;
         let stride = stride as u64;
         let start = self.bytes.next_multiple_of(stride);
-        self.bytes = start + stride * u64::from(need.vertices);
+        self.bytes = start + stride * need.vertices.len() as u64;
         require!(
             self.bytes <= MOST_BYTES,
             "frame",
             "its skinned and morphed vertices take over {MOST_BYTES} bytes; bring its far plane or shadow distance nearer"
         );
         let (center, extent) = center_and_extent(&pose.bounds());
-        self.rows[row] = PosedRow { center, first_vertex: (start / stride) as i32, extent, padding: 0 };
+        self.rows[row] = PosedRow {
+            center,
+            first_vertex: (start / stride) as i32 - need.vertices.start as i32,
+            extent,
+            padding: 0,
+        };
 
         let word = |byte: usize| ((entry.space.offset() + byte as u64) / 4) as u32;
         let whole = Task {
@@ -234,16 +245,17 @@ impl Work {
             offsets: word(offsets),
             first_row: 3 * self.bones.len() as u32,
             first_weight: if pose.weights.is_empty() { 0 } else { self.weights.len() as u32 },
+            is_shaded: need.is_shaded.into(),
             ..Task::zeroed()
         };
         self.bones.extend(pose.bones.iter().map(transposed));
         self.weights.extend(&pose.weights);
-        for first in (0..need.vertices).step_by(TASK_VERTICES as usize) {
-            let end = need.vertices.min(first + TASK_VERTICES);
+        for first in need.vertices.clone().step_by(TASK_VERTICES as usize) {
+            let end = need.vertices.end.min(first + TASK_VERTICES);
             self.push(
                 page,
                 Task { first, end, ..whole },
-                [first, end].map(|it| start + stride * u64::from(it)),
+                [first, end].map(|it| start + stride * u64::from(it - need.vertices.start)),
             );
         }
         Ok(())

@@ -24,7 +24,7 @@ mod vertices;
 pub(crate) use backlog::Payload;
 pub(crate) use cells::Cell;
 pub(crate) use copy::{Resident, Tables};
-pub(crate) use deformer::Deformed;
+pub(crate) use deformer::{Deformed, Need};
 pub(crate) use instances::split_position;
 pub(crate) use kind::{Kind, Source, Traits, Vertex};
 pub(crate) use materials::MAPS;

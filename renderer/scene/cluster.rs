@@ -134,6 +134,11 @@ pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, faces: Faces) 
     if indices.is_empty() {
         return Clusters::new(Vec::new());
     }
+    if faces == Faces::Moving {
+        // These are drawn whole, so all that counts is reusing vertices.
+        meshopt::optimize_vertex_cache_in_place(indices, positions.len());
+        return in_order(positions, indices);
+    }
     let ordered = meshopt::optimize_vertex_cache_fifo(indices, positions.len(), VERTEX_CACHE);
     let ordered = ordered.as_chunks::<3>().0;
     let by_facing = faces == Faces::OneSided && ordered.len() > MAX_TRIANGLES;
@@ -142,7 +147,7 @@ pub(super) fn arrange(positions: &[Vec3], indices: &mut Vec<u32>, faces: Faces) 
         let normal = normal(corners);
         let axis = normal.abs().max_position();
         let facing = if by_facing { axis as u8 + 3 * u8::from(normal[axis] < 0.0) } else { 0 };
-        (normal != DVec3::ZERO || faces == Faces::Moving).then(|| Triangle {
+        (normal != DVec3::ZERO).then(|| Triangle {
             rank,
             facing,
             center: corners.iter().sum::<DVec3>().as_vec3(),

@@ -1,5 +1,7 @@
 //! Levels of detail: ever coarser triangles over the same vertices.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
@@ -23,6 +25,9 @@ const WORTHWHILE: f64 = 0.8;
 /// busier one than this, such as a fan's hub.
 const MOST_NEIGHBOURS: u32 = 256;
 
+/// For each level, some vertices.
+pub(super) type Runs = [Range<u32>; MAX_LEVELS];
+
 #[derive(Debug)]
 pub(crate) struct Level {
     /// How far the surface may be from the exact one, in the mesh's units.
@@ -36,6 +41,8 @@ pub(super) struct Attributes {
     pub values: Vec<f32>,
     /// One for each of a vertex's numbers.
     pub weights: Vec<f32>,
+    /// This many of the last numbers are displacements, whose weights fall as the triangles grow.
+    pub lengths: usize,
     /// Whether each vertex's triangles must stay as they are. It is empty if none must.
     pub fixed: Vec<bool>,
 }
@@ -45,12 +52,19 @@ impl Attributes {
         &self.values[vertex * self.weights.len()..][..self.weights.len()]
     }
 
+    /// For triangles that have grown so many times as long.
+    fn weights(&self, growth: f32) -> Vec<f32> {
+        let (plain, lengths) = self.weights.split_at(self.weights.len() - self.lengths);
+        plain.iter().copied().chain(lengths.iter().map(|weight| weight / growth)).collect()
+    }
+
     /// These, then `other`'s, whose vertices stay fixed.
     pub fn and(&self, other: &Self) -> Self {
         let both = |vertex| self.of(vertex).iter().chain(other.of(vertex));
         Self {
             values: (0..other.fixed.len()).flat_map(both).copied().collect(),
             weights: [&self.weights[..], &other.weights].concat(),
+            lengths: other.lengths,
             fixed: other.fixed.clone(),
         }
     }
@@ -83,20 +97,21 @@ impl Levels {
         self.all.truncate(1 + kept);
     }
 
-    /// Each level's error and indices, given those of the exact one.
-    pub(super) fn lists<'a>(&'a mut self, exact: &'a mut [u32]) -> Vec<(f64, &'a mut [u32])> {
+    /// The levels after the first, each with its indices.
+    pub(super) fn coarser_mut(&mut self) -> impl Iterator<Item = (&mut Level, &mut [u32])> {
         let mut rest = &mut self.coarser[..];
-        let coarser = self.all[1..]
-            .iter()
-            .filter_map(|level| Some((level.error, rest.split_off_mut(..level.clusters.indices().len())?)));
-        std::iter::once((0.0, exact)).chain(coarser).collect()
+        self.all[1..].iter_mut().filter_map(move |level| {
+            let indices = rest.split_off_mut(..level.clusters.indices().len())?;
+            Some((level, indices))
+        })
     }
 
-    /// For each level, how many of the first vertices it and the coarser ones use.
-    pub(super) fn vertex_counts(&self, exact: &[u32]) -> [u32; MAX_LEVELS] {
+    /// For each level, the run of vertices that it draws, given the `exact` one's indices.
+    pub(super) fn vertex_runs(&self, exact: &[u32]) -> Runs {
         std::array::from_fn(|level| {
-            let start = self.all[level.min(self.all.len() - 1)].clusters.indices().start as usize;
-            exact.iter().chain(&self.coarser).skip(start).max().map_or(0, |last| last + 1)
+            let span = self.all[level.min(self.all.len() - 1)].clusters.indices();
+            let used = exact.iter().chain(&self.coarser).skip(span.start as usize).take(span.len()).copied();
+            used.clone().min().unwrap_or(0)..used.max().map_or(0, |last| last + 1)
         })
     }
 
@@ -136,7 +151,7 @@ impl Levels {
                 &indices,
                 &vertices,
                 &attributes.values,
-                &attributes.weights,
+                &attributes.weights((start as f32 / (indices.len() + fans.len()) as f32).sqrt()),
                 size_of_val(&attributes.weights[..]),
                 &locks,
                 target,

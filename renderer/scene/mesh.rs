@@ -1,12 +1,12 @@
 //! Geometry, checked and arranged for drawing.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::{
     caster::CasterMesh,
     cluster::{self, Clusters, Faces},
     deformable,
-    levels::{Levels, MAX_LEVELS},
+    levels::{Levels, Runs},
     mesh_data::{self, MeshData, Topology},
     rig::Rig,
     rigging::Rigging,
@@ -26,8 +26,8 @@ struct Prepared {
     faceted: bool,
     short_lived: bool,
     caster: CasterMesh,
-    /// With how many of the first vertices each level uses: of the surface, and of the caster.
-    rig: Option<Box<(Rig, [[u32; MAX_LEVELS]; 2])>>,
+    /// With the vertices that each level draws: of the surface, and of the caster.
+    rig: Option<Box<(Rig, [Runs; 2])>>,
 }
 
 impl Mesh {
@@ -76,8 +76,8 @@ impl Mesh {
         caster: CasterMesh,
         rig: Option<Rig>,
     ) -> Self {
-        let counts = || [levels.vertex_counts(&data.indices), caster.levels.vertex_counts(&caster.indices)];
-        let rig = rig.map(|rig| Box::new((rig, counts())));
+        let runs = || [levels.vertex_runs(&data.indices), caster.levels.vertex_runs(&caster.indices)];
+        let rig = rig.map(|rig| Box::new((rig, runs())));
         let bounds = levels.all[0].clusters.bounds();
         Self(Arc::new(Prepared {
             data,
@@ -90,7 +90,8 @@ impl Mesh {
         }))
     }
 
-    /// The vertices, at rest, and the triangles in drawing order. Only a deformable mesh reorders its vertices.
+    /// The vertices, at rest, and the triangles in drawing order. A deformable mesh reorders its vertices, and has
+    /// more after them for its levels of detail.
     pub fn data(&self) -> &MeshData {
         &self.0.data
     }
@@ -122,9 +123,12 @@ impl Mesh {
         self.0.rig.as_deref().map(|(rig, _)| rig)
     }
 
-    /// How many of a deformable mesh's first vertices a level uses: of its surface, and of its caster.
-    pub(crate) fn vertices_at(&self, level: usize) -> [u32; 2] {
-        self.0.rig.as_deref().map_or([0; 2], |(_, counts)| counts.map(|counts| counts[level]))
+    /// Those of a deformable mesh's vertices that a level draws: of its surface, and of its caster.
+    pub(crate) fn vertices_at(&self, level: usize) -> [Range<u32>; 2] {
+        self.0
+            .rig
+            .as_deref()
+            .map_or([0..0, 0..0], |(_, runs)| runs.each_ref().map(|runs| runs[level].clone()))
     }
 
     pub(crate) fn caster(&self) -> &CasterMesh {

@@ -27,6 +27,7 @@ mod split;
 mod store;
 mod sun;
 mod surface;
+mod swell;
 mod texel;
 mod texture;
 mod traced;

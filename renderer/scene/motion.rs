@@ -3,20 +3,26 @@
 //! No pose is known in advance, so each vertex gets its displacement in a few trial poses, as an attribute. That is
 //! linear across what moves as one piece, and costs nothing to simplify; round a joint or a morph's edge it is not.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
-use glam::{Vec3, Vec3A};
+use glam::{IVec3, Vec3, Vec3A};
 
-use super::{levels::Attributes, mesh_data::MeshData, rig::Rig};
+use super::{
+    levels::Attributes,
+    mesh_data::MeshData,
+    rig::{Offset, Rig},
+};
 
 const TRIALS: usize = 2;
 /// How far each joint turns in a trial, in radians. Two neighbours then differ by about half as much again.
 const TURN: f32 = 0.5;
 /// The simplifier scales an attribute's error by the size of the triangles round it. A displacement counts in full
-/// once they are this many times their original size.
-const MERGED_SIZE: f32 = 4.0;
+/// over those that one collapse merges, which are about this many times as long as each.
+const MERGED_SIZE: f32 = 2.5;
 /// Morphing may lengthen an edge by this many times its triangle's longest, before the shape at rest says too little.
 const MOST_STRETCH: f32 = 4.0;
+/// Two offsets are the same if they differ by this share of all that their target spans.
+const SAME_OFFSET: f32 = 1e-4;
 
 /// A unit vector that has nothing to do with those of other seeds.
 fn scatter(seed: (usize, usize)) -> Vec3 {
@@ -24,12 +30,18 @@ fn scatter(seed: (usize, usize)) -> Vec3 {
     Vec3::from([x, y, z].map(f32::from)).normalize_or(Vec3::X)
 }
 
-/// For each vertex, a number that it shares only with those that deform just as it does.
+/// For each vertex, a number that it shares only with those that deform as it does, but for rounding.
 pub(super) fn signatures(rig: &Rig, vertices: usize) -> Vec<u64> {
+    let rounded = |it: &Offset| {
+        let reach = (rig.reaches[it.target as usize].max - rig.reaches[it.target as usize].min).max_element();
+        let steps = [it.position / reach, it.normal].map(|share| (share / SAME_OFFSET).round().as_ivec3());
+        (steps != [IVec3::ZERO; 2]).then_some((it.target, steps))
+    };
     let sign = |vertex| {
-        let parts: [&[u8]; 2] =
-            [bytemuck::cast_slice(rig.pulls_on(vertex)), bytemuck::cast_slice(rig.offsets_of(vertex))];
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(parts)
+        let mut hasher = DefaultHasher::new();
+        hasher.write(bytemuck::cast_slice(rig.pulls_on(vertex)));
+        rig.offsets_of(vertex).iter().filter_map(rounded).for_each(|offset| offset.hash(&mut hasher));
+        hasher.finish()
     };
     (0..vertices).map(sign).collect()
 }
@@ -72,6 +84,7 @@ pub(super) fn attributes(data: &MeshData, rig: &Rig) -> Attributes {
         values: vertices.flat_map(trials).flat_map(moved).collect(),
         // Each trial's squared error counts for its share.
         weights: vec![(merged.max(f32::EPSILON) * (TRIALS as f32).sqrt()).recip(); 3 * TRIALS],
+        lengths: 3 * TRIALS,
         fixed,
     }
 }

@@ -72,12 +72,9 @@ pub(crate) struct Rig {
 }
 
 impl Rig {
-    /// The rig of the `chosen` vertices, in that order.
-    pub(super) fn new(
-        rigging: &Rigging,
-        positions: &[Vec3],
-        chosen: impl ExactSizeIterator<Item = usize> + Clone,
-    ) -> Self {
+    /// The rig of the `chosen` vertices, in that order and at those `positions`, among so many `vertices`.
+    pub(super) fn new(rigging: &Rigging, vertices: usize, chosen: &[u32], positions: &[Vec3]) -> Self {
+        let chosen = chosen.iter().map(|&vertex| vertex as usize);
         let mut rig = Self {
             width: 0,
             pulls: Vec::new(),
@@ -87,7 +84,7 @@ impl Rig {
             reaches: vec![Span::ZERO; rigging.targets.len()],
         };
         if !rigging.influences.is_empty() {
-            rig.pack_influences(&rigging.influences, positions, chosen.clone());
+            rig.pack_influences(&rigging.influences, vertices, positions, chosen.clone());
         }
         if !rigging.targets.is_empty() {
             rig.pack_targets(rigging, chosen);
@@ -98,10 +95,11 @@ impl Rig {
     fn pack_influences(
         &mut self,
         influences: &[Influence],
+        vertices: usize,
         positions: &[Vec3],
         chosen: impl ExactSizeIterator<Item = usize> + Clone,
     ) {
-        let given = influences.len() / positions.len();
+        let given = influences.len() / vertices;
         let weighted = |vertex: usize| {
             let own = influences[vertex * given..][..given].iter().copied().filter(|it| it.weight > 0.0);
             let loose = own.clone().next().is_none().then_some(Influence { joint: LOOSE, weight: 1.0 });
@@ -114,10 +112,12 @@ impl Rig {
         self.bones = joints.iter().map(bone).collect();
         self.width = chosen.clone().map(|vertex| weighted(vertex).count()).max().unwrap_or(0);
         self.pulls = vec![Pull::default(); self.width * chosen.len()];
-        for (vertex, pulls) in chosen.zip(self.pulls.chunks_mut(self.width.max(1))) {
+        for ((vertex, &position), pulls) in
+            chosen.zip(positions).zip(self.pulls.chunks_mut(self.width.max(1)))
+        {
             let total: f64 = weighted(vertex).map(|it| f64::from(it.weight)).sum();
             for (pull, Influence { joint, weight }) in pulls.iter_mut().zip(weighted(vertex)) {
-                let (bone, position) = (joints.partition_point(|&it| it < joint), positions[vertex].into());
+                let (bone, position) = (joints.partition_point(|&it| it < joint), position.into());
                 let weight = (f64::from(weight) / total * f64::from(u16::MAX)).round().max(1.0);
                 *pull = Pull { bone: bone as u16, weight: weight as u16 };
                 self.bones[bone].span.widen(position, position);

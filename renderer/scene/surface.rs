@@ -69,7 +69,7 @@ pub(super) fn attributes(data: &MeshData) -> Attributes {
     for vertex in 0..data.positions.len() {
         streams.iter().for_each(|&(all, width, _)| values.extend(&all[vertex * width..][..width]));
     }
-    Attributes { values, weights, fixed: Vec::new() }
+    Attributes { values, weights, ..Attributes::default() }
 }
 
 /// How much of the mesh's extent one unit of a set of texture coordinates spans, at most all of it.

@@ -82,9 +82,7 @@ impl Texture {
         color_space: ColorSpace,
         mut levels: Vec<Vec<u8>>,
     ) -> Result<Self> {
-        check_size(size, size.as_u64vec2().element_product() as usize)?;
-        let (count, most) = (levels.len(), size.max_element().ilog2() as usize + 1);
-        require!((1..=most).contains(&count), "texture", "it has {count} levels, and can have 1 to {most}");
+        Self::check_shape(size, levels.len())?;
         require!(
             color_space == ColorSpace::Linear || format.can_be_srgb(),
             "texture",
@@ -104,6 +102,19 @@ impl Texture {
         }
         let levels = Arc::new(Levels { full: levels.remove(0), even: levels, by_alpha: None });
         Ok(Self { size, format, color_space, levels })
+    }
+
+    /// Refuses a size, or a number of levels, that no texture can have.
+    pub(crate) fn check_shape(size: UVec2, levels: usize) -> Result<()> {
+        let (UVec2 { x, y }, most) = (size, Self::MAX_SIDE);
+        require!(
+            x.min(y) > 0 && x.max(y) <= most,
+            "texture",
+            "it is {x}x{y}, and each side must be 1 to {most}"
+        );
+        let most = x.max(y).ilog2() as usize + 1;
+        require!((1..=most).contains(&levels), "texture", "it has {levels} levels, and can have 1 to {most}");
+        Ok(())
     }
 
     /// Width and height.
@@ -152,9 +163,8 @@ impl Texture {
     }
 }
 
-fn check_size(size: UVec2, texels: usize) -> Result<()> {
-    let (UVec2 { x, y }, most) = (size, Texture::MAX_SIDE);
-    require!(x.min(y) > 0 && x.max(y) <= most, "texture", "it is {x}x{y}, and each side must be 1 to {most}");
+fn check_size(size @ UVec2 { x, y }: UVec2, texels: usize) -> Result<()> {
+    Texture::check_shape(size, 1)?;
     require!(texels == (x * y) as usize, "texture", "{texels} texels don't fill {x}x{y}");
     Ok(())
 }

@@ -112,8 +112,8 @@ bitflags! {
         const BATCHED = 1 << 1;
         /// Draw the meshes' welded positions, not their surfaces.
         const WELDED = 1 << 2;
-        /// Use no level of detail.
-        const EXACT = 1 << 3;
+        /// Use the first level, and no coarser one.
+        const SETTLED = 1 << 3;
         /// Skip clusters that face away.
         const ONE_SIDED = 1 << 4;
         /// Its one instance has a box and vertices of its own.

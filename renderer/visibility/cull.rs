@@ -96,8 +96,8 @@ impl Culling {
             );
         }
         resident.deliver(jobs.payloads, scene, executor, graph)?;
-        for &(job, id, vertices) in &jobs.posed {
-            jobs.jobs[job].posed = resident.deform(id, vertices);
+        for (job, need) in jobs.posed.iter().cloned() {
+            jobs.jobs[job].posed = resident.deform(need);
         }
         let deformed = (!jobs.posed.is_empty()).then(|| resident.deformed(graph));
         let buffers = Buffers {

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     gpu::Blend,
-    resident::{Payload, Resident, Shape, Source},
-    scene::{InstanceId, MaterialId, Scene, Topology, row_of},
+    resident::{Need, Payload, Resident, Shape, Source},
+    scene::{MaterialId, Scene, Topology, row_of},
     shaders::{JobFlags, MaterialFlags},
 };
 
@@ -26,6 +26,9 @@ const MOST_SINGLE_PARTS: u32 = 32;
 const MOST_CLUSTERS_IN_PART: u32 = 8;
 /// The CPU takes tolerances to be this much less, so that rounding never has the device want a finer level.
 const CAUTION: f64 = 0.999;
+/// Scales the tolerance for what is posed. A camera sees a limb as nearly all outline, which shimmers as it moves; a
+/// light sees a caster that strays both ways, so its shadow keeps its size.
+const POSED_TOLERANCE: [f64; 2] = [0.3, 2.0];
 
 /// See `shaders/visibility/cull.comp`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -99,8 +102,8 @@ pub(crate) struct Jobs {
     pub(super) records: u64,
     /// What they draw that has not reached the device.
     pub(super) payloads: Vec<Payload>,
-    /// The jobs of posed instances, each with how many of its first vertices it may draw.
-    pub(super) posed: Vec<(usize, InstanceId, u32)>,
+    /// The jobs of posed instances, each with the vertices that it draws.
+    pub(super) posed: Vec<(usize, Need)>,
 }
 
 impl Jobs {
@@ -141,7 +144,10 @@ impl Jobs {
         state: &DrawState,
     ) -> u64 {
         let (profile, unit) = pick.profile(resident, state.shape);
-        let (width, tolerance) = viewpoint.finest(pick.bounds(), profile.flatness);
+        let (width, mut tolerance) = viewpoint.finest(pick.bounds(), profile.flatness);
+        if state.source.posed {
+            tolerance *= POSED_TOLERANCE[usize::from(viewpoint.is_a_light())];
+        }
         let (finest, levels) = match state.exact {
             true => (0, 1),
             false => {
@@ -153,8 +159,10 @@ impl Jobs {
         // Clusters' boxes hold only at rest.
         let is_whole = state.source.posed || pick.size() < SMALLEST_PARTED * width;
         if let (Pick::One(placed), true) = (pick, state.source.posed) {
-            let vertices = scene.parts(&placed.instance).0.vertices_at(finest)[state.shape as usize];
-            self.posed.push((self.jobs.len(), placed.id, vertices));
+            let vertices = scene.parts(&placed.instance).0.vertices_at(finest)[state.shape as usize].clone();
+            let (id, page, is_shaded) =
+                (placed.id, resident.kind(placed.id).page, state.shape == Shape::Surface);
+            self.posed.push((self.jobs.len(), Need { id, page, vertices, is_shaded }));
         }
         let parts = if is_whole { 1 } else { parts(step.clusters) };
         let (first, members, batches) = match pick {
@@ -168,7 +176,8 @@ impl Jobs {
         flags.set(JobFlags::SINGLE, matches!(pick, Pick::One(_)));
         flags.set(JobFlags::BATCHED, batched);
         flags.set(JobFlags::WELDED, state.shape == Shape::Welded);
-        flags.set(JobFlags::EXACT, state.exact);
+        // Only one level's vertices are deformed.
+        flags.set(JobFlags::SETTLED, state.exact || state.source.posed);
         flags.set(JobFlags::POSED, state.source.posed);
         // Wind turns triangles.
         flags.set(JobFlags::ONE_SIDED, state.one_sided && !state.flags.contains(MaterialFlags::SWAYS));

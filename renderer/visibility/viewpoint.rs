@@ -109,12 +109,16 @@ impl Viewpoint {
         }
     }
 
+    pub(super) fn is_a_light(&self) -> bool {
+        self.sweep.to_sun == Vec4::ZERO
+    }
+
     /// The narrowest pixel or texel on anything in a box, and the least that a level of detail may stray there, for
     /// meshes of that `flatness`.
     pub(super) fn finest(&self, bounds: &Aabb, flatness: f32) -> (f64, f64) {
         let (at_origin, rate) = self.footprint;
         let width = if rate > 0.0 { rate * bounds.distance(self.origin) } else { at_origin };
-        let grazed = if self.sweep.to_sun == Vec4::ZERO { 0.0 } else { f64::from(flatness) };
+        let grazed = if self.is_a_light() { 0.0 } else { f64::from(flatness) };
         (width, width * self.tolerance * 1.0.lerp(1.0 / f64::from(MOST_GRAZING), grazed))
     }
 }

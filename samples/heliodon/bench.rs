@@ -31,6 +31,7 @@ struct Results {
     shadow_texels_copied: f64,
     view_triangles: f64,
     view_draws: f64,
+    deformed_vertices: f64,
     /// Made during the timed frames.
     allocations: u64,
     shadow_bytes: u64,
@@ -70,6 +71,7 @@ fn measure(args: &BenchArgs) -> Result<Results> {
         let (_, counts) = session.host.renderer().draw_counts().unwrap_or_default();
         results.view_triangles += counts.cameras.triangles as f64 * share;
         results.view_draws += counts.cameras.draws as f64 * share;
+        results.deformed_vertices += counts.deformed_vertices as f64 * share;
         for cascade in counts.cascades {
             results.shadow_triangles += cascade.triangles as f64 * share;
             results.shadow_draws += cascade.draws as f64 * share;
@@ -121,6 +123,7 @@ fn summary(results: &Results) -> String {
             results.shadow_texels_copied
         ),
         format!("view       {:.0} triangles, {:.0} draws", results.view_triangles, results.view_draws),
+        format!("skinning   {:.0} vertices", results.deformed_vertices),
         format!(
             "memory     {:.1} MiB for shadows, {:.1} MiB in all; {allocations} allocations while timed",
             mib(results.shadow_bytes),

@@ -13,12 +13,13 @@ struct Task {
     uint stride;
     uint source;      // the mesh's first vertex
     uint target;      // the task's first vertex
-    uint pulls;       // for each vertex, `width` words of a bone and its weight; the weights fall
+    uint pulls;       // for each vertex, `width` words of a bone and its weight
     uint width;       // 0 if it is not skinned
     uint starts;      // for each vertex, its first offset
     uint offsets;     // each a morph target's number, and what that adds to the position and to the normal
     uint firstRow;
     uint firstWeight; // 0 if it is not morphed
+    uint isShaded;    // 0 if only positions are wanted
 };
 
 layout(set = 0, binding = 0) readonly buffer Tasks { Task tasks[]; };
@@ -46,9 +47,10 @@ void morph(Task task, uint vertex, inout vec3 position, inout vec3 normal) {
     for (uint i = page[task.starts + vertex], end = page[task.starts + vertex + 1]; i < end; i++) {
         uint at = task.offsets + i * OFFSET_WORDS;
         float weight = weights[task.firstWeight + page[at]];
-        if (weight == 0.0) continue;
-        position += weight * vector(at + 1);
-        normal += weight * hasNormal * vector(at + 4);
+        if (weight != 0.0) {
+            position += weight * vector(at + 1);
+            if (task.isShaded != 0) normal += weight * hasNormal * vector(at + 4);
+        }
     }
 }
 
@@ -58,8 +60,7 @@ void skin(Task task, uint vertex, inout vec3 position, inout vec3 normal) {
     for (uint i = 0; i < task.width; i++) {
         uint pull = page[task.pulls + vertex * task.width + i], row = task.firstRow + 3 * (pull & 0xffff);
         float weight = float(pull >> 16);
-        if (weight == 0.0) break;
-        blend += weight * mat3x4(rows[row], rows[row + 1], rows[row + 2]);
+        if (weight != 0.0) blend += weight * mat3x4(rows[row], rows[row + 1], rows[row + 2]);
         total += weight;
     }
     blend *= 1.0 / total;
@@ -74,16 +75,18 @@ void main() {
     Task task = tasks[gl_WorkGroupID.x];
     for (uint vertex = task.first + gl_LocalInvocationID.x; vertex < task.end; vertex += WORKGROUP) {
         uint from = task.source + vertex * task.stride, to = task.target + (vertex - task.first) * task.stride;
-        vec3 position = vector(from);
-        vec3 normal = vec3(unpackSnorm2x16(page[from + NORMAL]), unpackSnorm2x16(page[from + NORMAL + 1]).x);
+        vec3 position = vector(from), normal = vec3(0.0);
+        if (task.isShaded != 0) normal = vec3(unpackSnorm2x16(page[from + NORMAL]), unpackSnorm2x16(page[from + NORMAL + 1]).x);
         if (task.firstWeight != 0) morph(task, vertex, position, normal);
         if (task.width != 0) skin(task, vertex, position, normal);
-        normal = unit(normal);
         deformed[to] = floatBitsToUint(position.x);
         deformed[to + 1] = floatBitsToUint(position.y);
         deformed[to + 2] = floatBitsToUint(position.z);
-        deformed[to + NORMAL] = packSnorm2x16(normal.xy);
-        deformed[to + NORMAL + 1] = packSnorm2x16(vec2(normal.z, 0.0));
-        for (uint word = UNCHANGED; word < task.stride; word++) deformed[to + word] = page[from + word];
+        if (task.isShaded != 0) {
+            normal = unit(normal);
+            deformed[to + NORMAL] = packSnorm2x16(normal.xy);
+            deformed[to + NORMAL + 1] = packSnorm2x16(vec2(normal.z, 0.0));
+            for (uint word = UNCHANGED; word < task.stride; word++) deformed[to + word] = page[from + word];
+        }
     }
 }

@@ -98,7 +98,7 @@ float volume(Placed it) {
 uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
     Box box = worldBox(it);
     float allowed = sweep.tolerance + sweep.toleranceRate * length(max(abs(box.center) - box.extent, 0.0));
-    uint last = (job.flags & JOB_EXACT) != 0 ? 0 : chain.levels - 1, level = min(job.firstLevel, last);
+    uint last = (job.flags & JOB_SETTLED) != 0 ? job.firstLevel : chain.levels - 1, level = min(job.firstLevel, last);
     if (level < last && !sweeping(SWEEP_TILED)) {
         // Where the sun grazes, a change in height moves a shadow's edge far: all over the mesh, if it is a sheet.
         vec3 sheet = meshes[mesh].sheetNormal, normal = cofactors(it) * sheet;

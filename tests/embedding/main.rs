@@ -16,6 +16,9 @@ mod world;
 mod c_frames;
 mod c_routes;
 mod conventions;
+#[expect(dead_code, reason = "it only writes a file")]
+#[path = "../import/file.rs"]
+mod file;
 mod host_images;
 mod lifetime;
 mod programs;

@@ -13,7 +13,7 @@ use heliodon::{
     glam::{DAffine3, DVec3, UVec2, dvec3, vec3},
 };
 
-use crate::{pipeline::compile, routes::SceneCopy, view::Shot, vulkan::Vulkan, world::World};
+use crate::{file::File, pipeline::compile, routes::SceneCopy, view::Shot, vulkan::Vulkan, world::World};
 
 const SIZE: UVec2 = UVec2::new(480, 270);
 const GUIDE: &str = include_str!("../../docs/integration.md");
@@ -89,6 +89,22 @@ fn the_minimal_sample_draws_true_shadows() {
 }
 
 #[test]
+fn the_crowd_sample_draws_many_from_one_file() {
+    let mut file = File::triangle();
+    file.rig();
+    file.paint(serde_json::json!({"emissiveFactor": [1, 0, 0], "doubleSided": true}));
+    file.animate((2, "translation"), "LINEAR", &[0.0, 1.0], &[[0.0; 3], [0.0, 0.0, 1.0]]);
+    fs::write(scratch("one.glb"), file.glb()).unwrap();
+    let mut sample = example("crowd");
+    sample.arg(scratch("one.glb"));
+    let is_red = |[red, green, _]: [u8; 3]| red.saturating_sub(green) > 60;
+    let pixels = picture(sample, "crowd");
+    let edges =
+        pixels.chunks(SIZE.x as usize).map(|row| row.chunk_by(|&a, &b| is_red(a) == is_red(b)).count());
+    assert!(edges.max().unwrap() > 30);
+}
+
+#[test]
 fn the_engine_sample_draws_true_shadows_of_its_edit_and_its_island() {
     let mut world = World::new(&Vulkan::new(true).unwrap(), 4).unwrap();
     (0..8).for_each(|_| world.tick());
@@ -154,6 +170,12 @@ fn the_c_sample_draws_true_shadows_with_the_shared_library() {
 fn c_plans_cascades_with_the_static_library() {
     let query = ["--cflags", "--libs", "--static", "heliodon"];
     run(&mut c_program("tests/embedding/plan.c".as_ref(), &query, "-l:libheliodon.a"));
+}
+
+#[test]
+fn c_animates_and_picks_a_character() {
+    let query = ["--cflags", "--libs", "--static", "heliodon"];
+    run(&mut c_program("tests/embedding/character.c".as_ref(), &query, "-l:libheliodon.a"));
 }
 
 /// Its Rust is compiled as doctests.

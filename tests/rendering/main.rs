@@ -3,6 +3,7 @@
 mod accuracy;
 mod cache;
 mod casters;
+mod characters;
 mod culling;
 mod device_loss;
 mod filters;
@@ -13,6 +14,7 @@ mod living;
 mod long_views;
 mod materials;
 mod memory;
+mod picking;
 mod random;
 mod resident;
 mod rig;

@@ -1,7 +1,7 @@
 //! Textures at a distance, and vertex attributes at their extremes.
 
 use heliodon::{
-    AlphaMode, ColorSpace, Material, MeshData, Texture,
+    AlphaMode, ColorSpace, Material, MeshData, TexelFormat, Texture, TextureSlot,
     glam::{DVec3, UVec2, Vec3, Vec4, vec3},
 };
 
@@ -113,4 +113,39 @@ fn a_texture_transform_leaves_no_seam_between_triangles() {
         material
     });
     assert_eq!(rig.lit().picture.pixels.iter().filter(|pixel| pixel[0] > 250 && pixel[2] < 5).count(), 1600);
+}
+
+#[test]
+fn blocks_look_as_they_do_when_the_cpu_decodes_them() {
+    use TexelFormat::*;
+    let (size, mut random) = (UVec2::new(10, 6), fastrand::Rng::with_seed(1));
+    for format in [Bc1, Bc2, Bc3, Bc4, Bc5, Bc6h, Bc7] {
+        let blocks = (0..format.bytes(size)).map(|_| random.u8(..)).collect();
+        let packed = Texture::with_levels(size, format, ColorSpace::Linear, vec![blocks]).unwrap();
+        let plain = Texture::new(size, packed.texels().into(), ColorSpace::Linear).unwrap();
+        let [packed, plain] = [packed, plain].map(|texture| {
+            let slot = |rig: &mut Rig| TextureSlot { nearest: true, ..rig.scene.add_texture(texture).into() };
+            swatch(|rig| Material { base_color_texture: Some(slot(rig)), ..Material::default() }).lit()
+        });
+        // Devices may round the colours between a block's two ends in their own ways.
+        let pairs = packed.picture.pixels.as_flattened().iter().zip(plain.picture.pixels.as_flattened());
+        assert!(pairs.map(|(a, b)| a.abs_diff(*b)).all(|gap| gap <= 16), "{format:?}");
+    }
+}
+
+#[test]
+fn floats_go_past_one_and_a_textures_own_mipmaps_are_used() {
+    let shown = |texture: Texture, factor: f32| {
+        let dimmed = Material::matt(Vec3::splat(factor));
+        let mut rig = swatch(|rig| Material {
+            base_color_texture: Some(rig.scene.add_texture(texture).into()),
+            ..dimmed
+        });
+        rig.lit().color(DVec3::ZERO)
+    };
+    let bright = Texture::from_floats(UVec2::splat(64), &[Vec4::new(100.0, 0.0, 0.0, 1.0); 64 * 64]).unwrap();
+    assert!(shown(bright, 0.01).abs_diff_eq(Vec3::X, 0.01));
+    let levels = vec![[255, 0, 0, 255].repeat(256 * 256), [0, 255, 0, 255].repeat(128 * 128)];
+    let own = Texture::with_levels(UVec2::splat(256), TexelFormat::Rgba8, ColorSpace::Srgb, levels).unwrap();
+    assert_eq!(shown(own, 1.0), Vec3::Y);
 }
