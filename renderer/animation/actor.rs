@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::{
     attachment::Attachment,
@@ -32,6 +32,7 @@ pub struct Actor {
     layers: Vec<Layer>,
     held_joints: BTreeMap<usize, Transform>,
     held_values: BTreeMap<usize, f32>,
+    turns: BTreeMap<usize, DQuat>,
     posture: Posture,
     /// The clips that the posture was made for, or `None` if something has been held or released since.
     planned: Option<Vec<Clip>>,
@@ -65,6 +66,7 @@ impl Actor {
             layers: Vec::new(),
             held_joints: BTreeMap::new(),
             held_values: BTreeMap::new(),
+            turns: BTreeMap::new(),
             posture: Posture::new(&skeleton.0, std::iter::empty()),
             planned: Some(Vec::new()),
             totals: Vec::new(),
@@ -125,9 +127,10 @@ impl Actor {
         self.parts.add((instance, attachment), (&self.posture, self.mobility), scene)
     }
 
-    /// Leaves an instance as it is, and returns whether it was attached.
-    pub fn detach(&mut self, instance: InstanceId) -> bool {
-        self.parts.remove(instance)
+    /// Leaves an attached instance where it is, with the mobility that it had of its own.
+    pub fn detach(&mut self, scene: &mut Scene, instance: InstanceId) -> Result<()> {
+        self.check_scene(scene)?;
+        self.parts.remove(instance, scene)
     }
 
     /// The instances that follow it.
@@ -161,14 +164,17 @@ impl Actor {
         Ok(&mut self.layers[0])
     }
 
-    /// Blends over to a clip in the course of `seconds`. One that is playing already keeps its time, and if it is
-    /// where the actor was going, nothing changes.
+    /// Blends over to a clip in the course of `seconds`. One that is playing already keeps its time, unless it had
+    /// finished and was fading out. If it is where the actor was going, nothing changes.
     pub fn fade_to(&mut self, clip: &Clip, seconds: f64) -> Result<&mut Layer> {
         self.skeleton.check("clip", clip.needs())?;
         require!(seconds >= 0.0 && seconds.is_finite(), "fade", "it lasts {seconds} seconds");
         let layers = self.layers_mut();
         let known = layers.iter().position(|layer| layer.clip == *clip);
         let mut goal = known.map_or(Layer::new(clip).weighted(0.0), |index| layers.remove(index));
+        if goal.is_finished() && goal.fade < 0.0 {
+            goal.time = if goal.speed < 0.0 { clip.duration() } else { 0.0 };
+        }
         let is_under_way = (goal.fade > 0.0 || (goal.fade, goal.weight) == (0.0, 1.0))
             && layers.iter().all(|layer| layer.fade < 0.0);
         if !seconds.recip().is_finite() {
@@ -212,6 +218,18 @@ impl Actor {
         let value = value.into();
         require!(value.is_none_or(f32::is_finite), "value", "it is not finite");
         let changes_hands = hold(&mut self.held_values, index, value);
+        self.note_hold(changes_hands);
+        Ok(())
+    }
+
+    /// Turns a joint about its own axes, on top of what plays, as to aim a head; or with `None`, no longer.
+    pub fn turn_joint(&mut self, joint: usize, turn: impl Into<Option<DQuat>>) -> Result<()> {
+        self.skeleton.check("joint", [joint.saturating_add(1), 0])?;
+        let turn = turn
+            .into()
+            .map(|rotation| Transform { rotation, ..Transform::IDENTITY }.checked())
+            .transpose()?;
+        let changes_hands = hold(&mut self.turns, joint, turn.map(|it| it.rotation));
         self.note_hold(changes_hands);
         Ok(())
     }
@@ -264,15 +282,18 @@ impl Actor {
         let clips = self.layers.iter().map(|layer| &layer.clip);
         if !self.planned.as_ref().is_some_and(|planned| planned.iter().eq(clips.clone())) {
             clips.clone().try_for_each(|clip| self.skeleton.check("clip", clip.needs()))?;
-            let joints = self.held_joints.keys().map(|&joint| Target::Rotation(joint));
+            let joints =
+                self.held_joints.keys().chain(self.turns.keys()).map(|&joint| Target::Rotation(joint));
             let held = joints.chain(self.held_values.keys().map(|&value| Target::Values(value)));
             self.posture = Posture::new(&self.skeleton.0, clips.clone().flat_map(Clip::targets).chain(held));
             self.planned = Some(clips.cloned().collect());
             self.stale = Stale { still_joints: true, still_parts: true, sorting: true, ..self.stale };
         }
         let (tree, locals) = (&self.skeleton.0, &mut self.posture.locals);
+        self.turns.keys().for_each(|&joint| locals.joints[joint].rotation = tree.rest.joints[joint].rotation);
         mix(&self.layers, &tree.rest, locals, &mut self.totals);
         self.held_joints.iter().for_each(|(&joint, &local)| locals.joints[joint] = local);
+        self.turns.iter().for_each(|(&joint, &turn)| locals.joints[joint].rotation *= turn);
         self.held_values.iter().for_each(|(&index, &value)| locals.values[index] = value);
         self.posture.place(tree, &self.transform, self.stale.still_joints);
         (self.stale.pose, self.stale.still_joints) = (false, false);

@@ -18,7 +18,17 @@ pub enum Target {
 }
 
 impl Target {
-    pub(crate) fn joint(self) -> Option<usize> {
+    /// The numbers in a joint's part, or in one value.
+    pub(super) fn width(self) -> usize {
+        match self {
+            Self::Translation(_) | Self::Scale(_) => 3,
+            Self::Rotation(_) => 4,
+            Self::Values(_) => 1,
+        }
+    }
+
+    /// Unless it is of values.
+    pub fn joint(self) -> Option<usize> {
         match self {
             Self::Translation(joint) | Self::Rotation(joint) | Self::Scale(joint) => Some(joint),
             Self::Values(_) => None,
@@ -64,9 +74,8 @@ impl Channel<'_> {
     /// The numbers in one value.
     pub(crate) fn width(&self) -> usize {
         match self.target {
-            Target::Translation(_) | Target::Scale(_) => 3,
-            Target::Rotation(_) => 4,
             Target::Values(_) => self.values.len() / self.slots().max(1),
+            target => target.width(),
         }
     }
 
@@ -83,7 +92,8 @@ impl Channel<'_> {
         require!(
             numbers > 0 && numbers == self.slots() * self.width(),
             "channel",
-            "its {numbers} numbers don't fit {keys} keys"
+            "its {numbers} numbers don't fill {keys} keys of {} each",
+            self.slots_per_key() * self.width().max(1)
         );
         for key in self.keys().filter(|_| matches!(self.target, Target::Rotation(_))).map(Vec4::from_slice) {
             require!(key != Vec4::ZERO, "channel", "{key} is not a rotation");

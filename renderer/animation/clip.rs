@@ -51,6 +51,14 @@ impl Clip {
         Self::of(name.into(), clips.into_iter().flat_map(|clip| clip.0.timelines.iter().cloned()).collect())
     }
 
+    /// A copy that animates only the targets that pass, such as the arms' joints, and is as long. Make it once.
+    pub fn only(&self, keep: impl Fn(Target) -> bool) -> Self {
+        Self::of(
+            self.name().into(),
+            self.timelines().map(|timeline| Arc::new(timeline.only(&keep))).collect(),
+        )
+    }
+
     fn of(name: String, timelines: Vec<Arc<Timeline>>) -> Self {
         let mut needs = [0; 2];
         for target in timelines.iter().flat_map(|timeline| timeline.targets()) {

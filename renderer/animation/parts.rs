@@ -9,7 +9,7 @@ use super::{
     posture::Posture,
 };
 use crate::{
-    error::Result,
+    error::{Error, Result},
     scene::{Instance, InstanceId, Joints, Mobility, Scene},
 };
 
@@ -35,6 +35,10 @@ impl Part {
         }
     }
 
+    fn deforms(&self) -> bool {
+        self.skin.is_some() || !self.weights.is_empty()
+    }
+
     fn moves(&self, posture: &Posture) -> bool {
         let mut joints = self.skin.iter().flat_map(Skin::joints).chain([self.joint]);
         joints.any(|joint| posture.joint_moves(joint))
@@ -57,7 +61,7 @@ impl Part {
     fn follow(&self, id: InstanceId, posture: &Posture, scene: &mut Scene) -> Result<()> {
         let (anchor, weights) = (self.anchor(posture), &posture.locals.values[self.weights.clone()]);
         let transform = self.transform(anchor);
-        if self.skin.is_none() && weights.is_empty() {
+        if !self.deforms() {
             return scene.move_to(id, transform);
         }
         // What has never been morphed can be cached like any mesh.
@@ -94,6 +98,8 @@ pub(super) struct Parts {
     moving: BTreeMap<InstanceId, Part>,
     /// and the rest.
     still: BTreeMap<InstanceId, Part>,
+    /// The last update touched those too.
+    is_settling: bool,
 }
 
 impl Parts {
@@ -108,9 +114,14 @@ impl Parts {
         self.still.insert(id, Part { own_mobility, ..Part::new(attachment) });
     }
 
-    /// Returns whether there was such a part.
-    pub fn remove(&mut self, id: InstanceId) -> bool {
-        self.moving.remove(&id).or(self.still.remove(&id)).is_some()
+    /// Gives an instance its own mobility back, unless it has left the scene.
+    pub fn remove(&mut self, id: InstanceId, scene: &mut Scene) -> Result<()> {
+        let part =
+            self.moving.remove(&id).or(self.still.remove(&id)).ok_or(Error::StaleHandle("attachment"))?;
+        match part.own_mobility.zip(scene.instance(id).ok()) {
+            Some((mobility, instance)) => scene.set_instance(id, Instance { mobility, ..instance }),
+            None => Ok(()),
+        }
     }
 
     /// Adds an instance to the scene right where it belongs, so that it isn't filed twice.
@@ -125,7 +136,7 @@ impl Parts {
         transform.translation -= scene.origin();
         let mobility = part.mobility(instance.mobility, least(mobility, moves));
         let id = scene.add_instance(Instance { transform, mobility, ..instance })?;
-        if part.skin.is_some() || !part.weights.is_empty() {
+        if part.deforms() {
             part.follow(id, posture, scene).inspect_err(|_| _ = scene.remove_instance(id))?;
         }
         if moves { &mut self.moving } else { &mut self.still }.insert(id, part);
@@ -149,15 +160,16 @@ impl Parts {
 
     /// Has the moving parts follow, or `all` of them. Those whose instances have gone are forgotten.
     pub fn follow(&mut self, posture: &Posture, all: bool, scene: &mut Scene) -> Result<()> {
-        let mut gone = Vec::new();
-        for (&id, part) in self.moving.iter().chain(all.then_some(&self.still).into_iter().flatten()) {
+        // Posed once more, what has come to rest has the same previous pose.
+        let (is_settling, mut gone) = (std::mem::replace(&mut self.is_settling, all), Vec::new());
+        let still = (all || is_settling).then_some(&self.still).into_iter().flatten();
+        for (&id, part) in self.moving.iter().chain(still.filter(|(_, part)| all || part.deforms())) {
             match scene.placed(id) {
                 Some(_) => part.follow(id, posture, scene)?,
                 None => gone.push(id),
             }
         }
-        gone.into_iter().for_each(|id| _ = self.remove(id));
-        Ok(())
+        gone.into_iter().try_for_each(|id| self.remove(id, scene))
     }
 }
 

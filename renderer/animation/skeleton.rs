@@ -75,6 +75,11 @@ impl Skeleton {
         &self.0.parents
     }
 
+    /// Whether a joint is `root`, or descends from it.
+    pub fn is_under(&self, joint: usize, root: usize) -> bool {
+        std::iter::successors(Some(joint), |&it| *self.parents().get(it)?).any(|it| it == root)
+    }
+
     /// Each joint's place within its parent, at rest.
     pub fn rest(&self) -> &[Transform] {
         &self.0.rest.joints

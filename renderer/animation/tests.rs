@@ -1,7 +1,7 @@
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3};
 
 use super::*;
-use crate::scene::{Instance, InstanceId, Material, Mesh, MeshData, Mobility, Scene};
+use crate::scene::{Influence, Instance, InstanceId, Material, Mesh, MeshData, Mobility, Rigging, Scene};
 
 /// A hand that rests 1 above its body, and holds a box.
 fn holder() -> (Scene, Actor, InstanceId) {
@@ -76,6 +76,34 @@ fn a_held_joint_overrules_the_clip_until_it_is_let_go() {
 }
 
 #[test]
+fn a_turn_goes_on_top_of_the_clip_and_doesnt_add_up() {
+    let mut it = holder();
+    it.1.play(&lift(1, 4.0, 4.0)).unwrap();
+    for (turn, expected) in [(Some(DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0)), 3.0), (None, 5.0)] {
+        it.1.turn_joint(1, turn).unwrap();
+        assert_eq!([0.1; 2].map(|seconds| height_after(seconds, &mut it)), [expected; 2]);
+    }
+}
+
+#[test]
+fn part_of_a_clip_leaves_the_other_joints_alone() {
+    let channel = |joint, values| Channel {
+        target: Target::Translation(joint),
+        interpolation: Interpolation::Linear,
+        times: &[0.0, 1.0],
+        values,
+    };
+    let both = Clip::new("", &[channel(0, &[0.0, 0.0, 0.0, 0.0, 8.0, 0.0]), channel(1, &[20.0; 6])]).unwrap();
+    for (root, expected) in [(0, 4.0), (1, 24.0)] {
+        let mut it = holder();
+        let part =
+            both.only(|target| target.joint().is_some_and(|joint| it.1.skeleton().is_under(joint, root)));
+        it.1.play(&part).unwrap();
+        assert_eq!(height_after(0.5, &mut it), expected);
+    }
+}
+
+#[test]
 fn what_keeps_moving_becomes_an_entity() {
     let mut it = holder();
     for (height, mobility) in [(1.0, Mobility::Static), (2.0, Mobility::Entity)] {
@@ -84,6 +112,32 @@ fn what_keeps_moving_becomes_an_entity() {
             (height_after(0.0, &mut it), it.0.instance(it.2).unwrap().mobility),
             (height + 1.0, mobility)
         );
+    }
+    it.1.detach(&mut it.0, it.2).unwrap();
+    assert_eq!(it.0.instance(it.2).unwrap().mobility, Mobility::Static);
+}
+
+#[test]
+fn a_clip_that_has_played_for_years_is_as_smooth_as_at_first() {
+    let mut it = holder();
+    it.1.play(&lift(0, 0.0, 8.0)).unwrap();
+    assert_eq!(height_after(1e9 + 0.125, &mut it), 1.0);
+}
+
+#[test]
+fn what_comes_to_rest_has_the_same_previous_pose() {
+    let (mut scene, mut actor, id) = holder();
+    let influences = vec![Influence { joint: 0, weight: 1.0 }; 24];
+    let mesh = Mesh::deformable(
+        MeshData::cuboid(Vec3::ZERO, Vec3::ONE),
+        &Rigging { influences, ..Rigging::default() },
+    );
+    scene.replace_mesh(scene.instance(id).unwrap().mesh, mesh.unwrap()).unwrap();
+    actor.attach(id, Attachment::to(0).skinned(&Skin::new([(0, DAffine3::IDENTITY)]).unwrap())).unwrap();
+    for (height, before) in [(0.0, 1.0), (5.0, 1.0), (5.0, 6.0)] {
+        actor.set_transform(&scene, DAffine3::from_translation(DVec3::Y * height)).unwrap();
+        actor.update(&mut scene).unwrap();
+        assert_eq!(scene.previous_pose(id).unwrap().unwrap().0.translation.y, before);
     }
 }
 

@@ -8,6 +8,9 @@ use super::{
     transform::turn,
 };
 
+/// The most seconds of slack that laps add up to. With more, a clip that has played for days would move in steps.
+const MOST_DRIFT: f64 = 2.5e-4;
+
 /// A time within a clip.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
@@ -24,7 +27,7 @@ impl Moment {
 
     /// Each lap includes its end, so that the last key is shown.
     pub fn looped(elapsed: f64, duration: f64) -> Self {
-        let slack = Self::at(elapsed).slack;
+        let slack = Self::at(elapsed).slack.min(Self::at(duration).slack + MOST_DRIFT);
         let seconds = if duration > 0.0 { elapsed.rem_euclid(duration) } else { 0.0 };
         Self { seconds: if elapsed > 0.0 && seconds <= slack { duration } else { seconds }, slack }
     }
@@ -69,6 +72,22 @@ impl Timeline {
         Self { interpolation: first.interpolation, times: first.times.into(), targets, values, width }
     }
 
+    /// With only the targets that pass.
+    pub fn only(&self, keep: &impl Fn(Target) -> bool) -> Self {
+        let lanes = Vec::from_iter(self.targets().flat_map(|it| std::iter::repeat_n(keep(it), it.width())));
+        let values =
+            self.values.iter().zip(lanes.iter().cycle()).filter(|(_, kept)| **kept).map(|(&value, _)| value);
+        let targets = Vec::from_iter(self.targets().filter(|&it| keep(it)));
+        let width = targets.iter().map(|it| it.width()).sum();
+        Self {
+            interpolation: self.interpolation,
+            times: self.times.clone(),
+            targets,
+            values: values.collect(),
+            width,
+        }
+    }
+
     pub fn targets(&self) -> impl Iterator<Item = Target> {
         self.targets.iter().copied()
     }
@@ -84,24 +103,21 @@ impl Timeline {
         let (keys, mut lane) = (self.blend(moment), 0);
         for &target in &self.targets {
             let t = share(target);
-            lane += match target {
+            match target {
                 Target::Translation(joint) => {
-                    blend(&mut locals.joints[joint].translation, keys.numbers(lane).into(), t, DVec3::lerp);
-                    3
+                    blend(&mut locals.joints[joint].translation, keys.numbers(lane).into(), t, DVec3::lerp)
                 }
                 Target::Rotation(joint) => {
-                    blend(&mut locals.joints[joint].rotation, keys.rotation(lane), t, turn);
-                    4
+                    blend(&mut locals.joints[joint].rotation, keys.rotation(lane), t, turn)
                 }
                 Target::Scale(joint) => {
-                    blend(&mut locals.joints[joint].scale, keys.numbers(lane).into(), t, DVec3::lerp);
-                    3
+                    blend(&mut locals.joints[joint].scale, keys.numbers(lane).into(), t, DVec3::lerp)
                 }
                 Target::Values(index) => {
-                    blend(&mut locals.values[index], keys.numbers::<1>(lane)[0] as f32, t, lerp);
-                    1
+                    blend(&mut locals.values[index], keys.numbers::<1>(lane)[0] as f32, t, lerp)
                 }
-            };
+            }
+            lane += target.width();
         }
     }
 

@@ -2,17 +2,18 @@
 
 use std::mem::MaybeUninit;
 
-use glam::{DAffine3, DMat4};
+use glam::{DAffine3, DMat4, DQuat};
 
 use super::{
-    HeliodonClip, HeliodonInstanceId, HeliodonLog, HeliodonResult, HeliodonScene, HeliodonSkeleton,
-    HeliodonSkin, HeliodonTransform,
-    boundary::{Guard, Object, array, call, call_for, create, destroy, key, needed, tagged},
+    HeliodonClip, HeliodonInstanceId, HeliodonLog, HeliodonMobility, HeliodonResult, HeliodonScene,
+    HeliodonSkeleton, HeliodonSkin, HeliodonTransform,
+    boundary::{Guard, Object, array, call, call_for, choose, create, destroy, key, needed, tagged},
     geometry::matrix_at,
+    scene::MOBILITIES,
 };
 use crate::{
     animation::{Actor, Attachment, Layer},
-    error::{Error, Result},
+    error::Result,
 };
 
 /// A skeleton that has a place in one scene, plays clips, and carries and deforms instances. Change what you like,
@@ -101,13 +102,26 @@ pub unsafe extern "C" fn heliodon_actor_attach(
     })
 }
 
-/// Leaves an attached instance as it is.
+/// Leaves an attached instance where it is, with the mobility that it had of its own.
 #[unsafe(no_mangle)]
 pub extern "C" fn heliodon_actor_detach(
     actor: Option<&mut HeliodonActor>,
+    scene: Option<&mut HeliodonScene>,
     instance: HeliodonInstanceId,
 ) -> HeliodonResult {
-    call(actor, |it| it.actor.detach(key(instance)).then_some(()).ok_or(Error::StaleHandle("attachment")))
+    call(actor, |it| it.actor.detach(needed(scene, "scene")?.edit()?, key(instance)))
+}
+
+/// Gives an actor's instances at least this mobility. It becomes an entity by moving in two updates running; with
+/// `HELIODON_MOBILITY_STATIC`, the instances that nothing animates are cached again.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_actor_set_mobility(
+    actor: Option<&mut HeliodonActor>,
+    mobility: HeliodonMobility,
+) -> HeliodonResult {
+    call(actor, |it| {
+        choose(&MOBILITIES, mobility, "mobility").map(|mobility| it.actor.set_mobility(mobility))
+    })
 }
 
 /// A clip that is playing. Each translation, rotation, scale and value is the weighted mean of the layers that animate
@@ -143,6 +157,21 @@ pub unsafe extern "C" fn heliodon_actor_set_layers(
     call(actor, |it| unsafe {
         let layers = array(layers, count, "layers")?.iter().map(|layer| read_layer(layer));
         it.actor.set_layers(layers.collect::<Result<_>>()?)
+    })
+}
+
+/// Reads the first layer that plays a clip. If none does, all its fields are zero.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_actor_get_layer(
+    actor: Option<&mut HeliodonActor>,
+    clip: Option<&HeliodonClip>,
+    layer: Option<&mut MaybeUninit<HeliodonLayer>>,
+) -> HeliodonResult {
+    call_for(actor, layer, |it| {
+        let clip = needed(clip, "clip")?;
+        let read =
+            |&Layer { time, speed, weight, looped, .. }| HeliodonLayer { clip, time, speed, weight, looped };
+        Ok(it.actor.layers().iter().find(|layer| layer.clip == clip.0).map(read).unwrap_or_default())
     })
 }
 
@@ -187,6 +216,18 @@ pub extern "C" fn heliodon_actor_set_value(
     value: Option<&f32>,
 ) -> HeliodonResult {
     call(actor, |it| it.actor.set_value(index as usize, value.copied()))
+}
+
+/// Turns a joint about its own axes, on top of what plays, by a quaternion's x, y, z and w; or with null, no longer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_actor_turn_joint(
+    actor: Option<&mut HeliodonActor>,
+    joint: u32,
+    turn: *const f64,
+) -> HeliodonResult {
+    // SAFETY: the module's contract.
+    let turn = unsafe { turn.cast::<[f64; 4]>().as_ref() }.copied().map(DQuat::from_array);
+    call(actor, |it| it.actor.turn_joint(joint as usize, turn))
 }
 
 /// Where a joint is.

@@ -93,6 +93,9 @@ typedef struct {
     uint32_t weight_count;
 } HeliodonAttachment;
 
+// How often an instance changes, which decides how its shadow is drawn.
+typedef uint32_t HeliodonMobility;
+
 // A clip that is playing. Each translation, rotation, scale and value is the weighted mean of the layers that animate
 // it. Where their weights sum to less than 1, the skeleton at rest makes up the difference.
 typedef struct {
@@ -608,9 +611,6 @@ typedef struct {
     bool debug_utils;
 } HeliodonDevice;
 
-// How often an instance changes, which decides how its shadow is drawn.
-typedef uint32_t HeliodonMobility;
-
 // A mesh with a material, placed in the world.
 typedef struct {
     // `sizeof` this struct.
@@ -824,6 +824,9 @@ typedef struct {
 // Colour and alpha, more finely.
 #define HELIODON_TEXELS_BC7 8
 
+// BC1, but black where that is clear.
+#define HELIODON_TEXELS_BC1_OPAQUE 9
+
 // The lit scene.
 #define HELIODON_DISPLAY_LIT 0
 
@@ -864,11 +867,18 @@ HeliodonResult heliodon_actor_attach(HeliodonActor *actor,
                                      HeliodonInstanceId instance,
                                      const HeliodonAttachment *attachment);
 
-// Leaves an attached instance as it is.
-HeliodonResult heliodon_actor_detach(HeliodonActor *actor, HeliodonInstanceId instance);
+// Leaves an attached instance where it is, with the mobility that it had of its own.
+HeliodonResult heliodon_actor_detach(HeliodonActor *actor, HeliodonScene *scene, HeliodonInstanceId instance);
+
+// Gives an actor's instances at least this mobility. It becomes an entity by moving in two updates running; with
+// `HELIODON_MOBILITY_STATIC`, the instances that nothing animates are cached again.
+HeliodonResult heliodon_actor_set_mobility(HeliodonActor *actor, HeliodonMobility mobility);
 
 // Plays these, in place of all that was playing.
 HeliodonResult heliodon_actor_set_layers(HeliodonActor *actor, const HeliodonLayer *layers, size_t count);
+
+// Reads the first layer that plays a clip. If none does, all its fields are zero.
+HeliodonResult heliodon_actor_get_layer(HeliodonActor *actor, const HeliodonClip *clip, HeliodonLayer *layer);
 
 // Blends over to a clip in the course of `seconds`, which may be 0. One that is playing already keeps its time.
 HeliodonResult heliodon_actor_fade_to(HeliodonActor *actor, const HeliodonClip *clip, double seconds, bool looped);
@@ -884,6 +894,9 @@ HeliodonResult heliodon_actor_set_joint(HeliodonActor *actor, uint32_t joint, co
 
 // The same for a value, such as a morph weight.
 HeliodonResult heliodon_actor_set_value(HeliodonActor *actor, uint32_t index, const float *value);
+
+// Turns a joint about its own axes, on top of what plays, by a quaternion's x, y, z and w; or with null, no longer.
+HeliodonResult heliodon_actor_turn_joint(HeliodonActor *actor, uint32_t joint, const double *turn);
 
 // Reads a joint, as the next update will pose it.
 HeliodonResult heliodon_actor_get_joint(HeliodonActor *actor,

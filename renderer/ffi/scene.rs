@@ -189,7 +189,7 @@ pub const HELIODON_MOBILITY_STATIC: HeliodonMobility = 0;
 pub const HELIODON_MOBILITY_ENTITY: HeliodonMobility = 1;
 /// An entity that casts into every cascade.
 pub const HELIODON_MOBILITY_LARGE_ENTITY: HeliodonMobility = 2;
-const MOBILITIES: [Mobility; 3] = [Mobility::Static, Mobility::Entity, Mobility::LargeEntity];
+pub(super) const MOBILITIES: [Mobility; 3] = [Mobility::Static, Mobility::Entity, Mobility::LargeEntity];
 
 /// A mesh with a material, placed in the world.
 #[derive(Clone, Copy, Debug, Default)]

@@ -36,9 +36,11 @@ pub const HELIODON_TEXELS_BC5: HeliodonTexelFormat = 6;
 pub const HELIODON_TEXELS_BC6H: HeliodonTexelFormat = 7;
 /// Colour and alpha, more finely.
 pub const HELIODON_TEXELS_BC7: HeliodonTexelFormat = 8;
-const FORMATS: [TexelFormat; 9] = {
+/// BC1, but black where that is clear.
+pub const HELIODON_TEXELS_BC1_OPAQUE: HeliodonTexelFormat = 9;
+const FORMATS: [TexelFormat; 10] = {
     use TexelFormat::*;
-    [Rgba8, Rgba16Float, Bc1, Bc2, Bc3, Bc4, Bc5, Bc6h, Bc7]
+    [Rgba8, Rgba16Float, Bc1, Bc2, Bc3, Bc4, Bc5, Bc6h, Bc7, Bc1Opaque]
 };
 
 /// A picture in any format, with as many of its own mipmaps as it has. It is copied.

@@ -12,8 +12,15 @@ use super::{
 use crate::scene::{ColorSpace, Texture};
 
 /// Decodes a PNG, JPEG, WebP or KTX2 image, on the calling thread. Floating-point formats, and those with one or two
-/// channels, are linear whatever is asked for.
+/// channels, are linear whatever is asked for. A damaged image is [`Cause::Unreadable`].
 pub fn decode_texture(encoded: &[u8], color_space: ColorSpace) -> Result<Texture, Cause> {
+    decode(encoded, color_space).map_err(|cause| match cause {
+        Cause::Malformed(why) => Cause::Unreadable(format!("invalid image: {why}")),
+        other => other,
+    })
+}
+
+pub(super) fn decode(encoded: &[u8], color_space: ColorSpace) -> Result<Texture> {
     let size = size(encoded)?;
     if ktx::is_ktx2(encoded) {
         return ktx::decode(encoded, color_space);

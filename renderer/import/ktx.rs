@@ -56,7 +56,7 @@ fn texel_format(format: Format) -> Option<TexelFormat> {
         Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB => TexelFormat::Rgba8,
         Format::R16G16B16A16_SFLOAT => TexelFormat::Rgba16Float,
         Format::BC1_RGBA_UNORM_BLOCK | Format::BC1_RGBA_SRGB_BLOCK => TexelFormat::Bc1,
-        Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGB_SRGB_BLOCK => TexelFormat::Bc1,
+        Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGB_SRGB_BLOCK => TexelFormat::Bc1Opaque,
         Format::BC2_UNORM_BLOCK | Format::BC2_SRGB_BLOCK => TexelFormat::Bc2,
         Format::BC3_UNORM_BLOCK | Format::BC3_SRGB_BLOCK => TexelFormat::Bc3,
         Format::BC4_UNORM_BLOCK => TexelFormat::Bc4,

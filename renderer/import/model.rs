@@ -19,7 +19,7 @@ use crate::{
 /// An [`Asset`] in a [`Scene`], with a transform and a pose of its own. Dropping it leaves the scene as it was last
 /// posed; [`remove`](Self::remove) takes it out.
 ///
-/// Whatever is animated is an [entity](crate::Mobility::Entity), and the rest is static.
+/// Whatever is animated is an [entity](crate::Mobility::Entity). What is skinned is drawn as one, and the rest is static.
 pub struct Model {
     asset: Asset,
     actor: Actor,
@@ -54,10 +54,13 @@ impl Model {
 
     /// Takes its instances out of the scene. The asset's meshes, materials and textures go with its last model there,
     /// unless the host's own instances use them. What the host has attached stays where it is.
-    pub fn remove(self, scene: &mut Scene) -> Result<(), ImportError> {
+    pub fn remove(mut self, scene: &mut Scene) -> Result<(), ImportError> {
         self.actor.check_scene(scene).map_err(|error| self.blueprint().error(error))?;
         self.asset.0.stocks.remove(self.placing, scene);
-        Ok(())
+        let detached = Vec::from_iter(self.actor.instances())
+            .into_iter()
+            .try_for_each(|id| self.actor.detach(scene, id));
+        detached.map_err(|error| self.asset.0.blueprint.error(error))
     }
 
     fn blueprint(&self) -> &Blueprint {

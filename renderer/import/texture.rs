@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::{
     document::Document,
     error::{Cause, Result, ensure, within},
-    image::{decode_texture, size},
+    image::{self, size},
     progress::Progress,
     text::{extension, known},
 };
@@ -75,9 +75,15 @@ fn key(document: &Document, reference: &Reference) -> Result<Key> {
     let other = ["KHR_texture_basisu", "EXT_texture_webp"]
         .iter()
         .find_map(|it| extension(extensions, it).transpose());
-    let image = other.transpose()?.map_or(texture.source, |other: Alternative| other.source);
     // That is how the `gltf` crate spells an absent index.
-    ensure!(image != Index::new(u32::MAX), Unsupported, "it has no source in PNG, JPEG, WebP or KTX2");
+    let fallback = Some(texture.source).filter(|&image| image != Index::new(u32::MAX));
+    let mut preferred = other.transpose()?.map(|other: Alternative| other.source);
+    if let Some((image, _)) = preferred.zip(fallback) {
+        let header = document.image(image).and_then(|bytes| size(&bytes));
+        preferred = document.warnings.tolerate(format_args!("image {image}"), header)?.map(|_| image);
+    }
+    let missing = || Cause::Unsupported("it has no source in PNG, JPEG, WebP or KTX2".into());
+    let image = preferred.or(fallback).ok_or_else(missing)?;
     Ok((image, reference.color_space == ColorSpace::Srgb))
 }
 
@@ -110,7 +116,7 @@ impl Wanted {
         let decode = |((image, is_srgb), texels): (Key, u64)| {
             let color_space = if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
             let texture =
-                within("image", image.value(), || decode_texture(&document.image(image)?, color_space));
+                within("image", image.value(), || image::decode(&document.image(image)?, color_space));
             progress.add(0, texels);
             ((image, is_srgb), texture)
         };

@@ -46,7 +46,7 @@ pub(crate) struct Task {
     pub target: u32,
     pub pulls: u32,
     pub width: u32,
-    pub starts: u32,
+    pub runs: u32,
     pub offsets: u32,
     pub first_row: u32,
     pub first_weight: u32,
@@ -145,20 +145,29 @@ impl Deformer {
         let range = u64::from(executor.gpu().properties.limits.max_storage_buffer_range);
         let mut work = Work::new(self.needs.len(), range);
         let mut order = Vec::from_iter(self.needs.iter().enumerate());
-        order.sort_by_key(|(_, need)| need.page);
+        order.sort_unstable_by_key(|(row, need)| (need.page, need.id, *row));
         for needs in order.chunk_by(|a, b| a.1.page == b.1.page) {
             let buffer = meshes.pages.buffer(needs[0].1.page);
             let bytes = buffer.whole().size;
             require!(
                 bytes <= range,
                 "deformable mesh",
-                "it takes {bytes} bytes, and this device's shaders can read {range} at once; split it"
+                "one takes {bytes} bytes with its morph targets, and this device's shaders can read {range} at once"
             );
             let page = graph.persistent_buffer(buffer);
-            needs.iter().try_for_each(|&(row, need)| work.add(scene, meshes, page, row, need))?;
+            work.bytes = work.bytes.next_multiple_of(ALIGNMENT);
+            for needs in needs.chunk_by(|a, b| a.1.id == b.1.id) {
+                work.add(scene, meshes, page, needs)?;
+            }
         }
 
         let Work { rows, bones, weights, dispatches, bytes, .. } = work;
+        let most = size_of_val(&bones[..]).max(size_of_val(&weights[..])) as u64;
+        require!(
+            most <= range,
+            "frame",
+            "its poses take {most} bytes, and this device's shaders can read {range} at once"
+        );
         let rows = executor.upload(&rows)?;
         deformed.rows.get_or_init(|| rows);
         let (pose, vertices) = ([executor.upload(&bones)?, executor.upload(&weights)?], deformed.vertices);
@@ -207,56 +216,53 @@ impl Work {
         }
     }
 
+    /// Takes all the needs of one instance, each with its row.
     fn add(
         &mut self,
         scene: &Scene,
         meshes: &Meshes,
         page: BufferHandle,
-        row: usize,
-        need: &Need,
+        needs: &[(usize, &Need)],
     ) -> Result<()> {
-        let placed = scene.placed(need.id).expect("a frame's scene doesn't change");
+        let placed = scene.placed(needs[0].1.id).expect("a frame's scene doesn't change");
         let pose = placed.pose().expect("only posed instances are needed");
         let entry = &meshes.entries[placed.instance.mesh];
-        let Packing { stride, width, pulls, starts, offsets, .. } = entry.packing;
-        let stride = stride as u64;
-        let start = self.bytes.next_multiple_of(stride);
-        self.bytes = start + stride * need.vertices.len() as u64;
-        require!(
-            self.bytes <= MOST_BYTES,
-            "frame",
-            "its skinned and morphed vertices take over {MOST_BYTES} bytes; bring its far plane or shadow distance nearer"
-        );
-        let (center, extent) = center_and_extent(&pose.bounds());
-        self.rows[row] = PosedRow {
-            center,
-            first_vertex: (start / stride) as i32 - need.vertices.start as i32,
-            extent,
-            padding: 0,
-        };
-
+        let Packing { stride, width, pulls, runs, offsets, .. } = entry.packing;
         let word = |byte: usize| ((entry.space.offset() + byte as u64) / 4) as u32;
         let whole = Task {
             stride: stride as u32 / 4,
             source: word(0),
             pulls: word(pulls),
             width: if pose.bones.is_empty() { 0 } else { width as u32 },
-            starts: word(starts),
+            runs: word(runs),
             offsets: word(offsets),
             first_row: 3 * self.bones.len() as u32,
             first_weight: if pose.weights.is_empty() { 0 } else { self.weights.len() as u32 },
-            is_shaded: need.is_shaded.into(),
             ..Task::zeroed()
         };
         self.bones.extend(pose.bones.iter().map(transposed));
         self.weights.extend(&pose.weights);
-        for first in need.vertices.clone().step_by(TASK_VERTICES as usize) {
-            let end = need.vertices.end.min(first + TASK_VERTICES);
-            self.push(
-                page,
-                Task { first, end, ..whole },
-                [first, end].map(|it| start + stride * u64::from(it - need.vertices.start)),
+
+        let ((center, extent), stride) = (center_and_extent(&pose.bounds()), stride as u64);
+        for &(row, Need { vertices, is_shaded, .. }) in needs {
+            let start = self.bytes.next_multiple_of(stride);
+            let place = |vertex: u32| start + stride * u64::from(vertex - vertices.start);
+            self.bytes = start + stride * vertices.len() as u64;
+            require!(
+                self.bytes <= MOST_BYTES,
+                "frame",
+                "its skinned and morphed vertices take over {MOST_BYTES} bytes; bring its far plane or shadow distance nearer"
             );
+            let first_vertex = (start / stride) as i32 - vertices.start as i32;
+            self.rows[row] = PosedRow { center, first_vertex, extent, padding: 0 };
+            for first in vertices.clone().step_by(TASK_VERTICES as usize) {
+                let end = vertices.end.min(first + TASK_VERTICES);
+                self.push(
+                    page,
+                    Task { first, end, is_shaded: u32::from(*is_shaded), ..whole },
+                    [first, end].map(place),
+                );
+            }
         }
         Ok(())
     }

@@ -37,13 +37,15 @@ pub(super) struct Pages(Vec<Option<Page>>);
 impl Pages {
     pub fn allocate(&mut self, gpu: &Gpu, bytes: usize) -> Result<Space> {
         let units = (bytes as u64).div_ceil(UNIT).max(1) as u32;
-        for (page, id) in self.0.iter_mut().zip(0..).filter_map(|(page, id)| Some((page.as_mut()?, id))) {
+        let capacity = offset_allocator::ext::min_allocator_size(units).max((PAGE_BYTES / UNIT) as u32);
+        // A small mesh stays out of a huge one's page, which it would keep alive, and which no shader may be able to bind.
+        let pages = self.0.iter_mut().zip(0..).filter_map(|(page, id)| Some((page.as_mut()?, id)));
+        for (page, id) in pages.filter(|(page, _)| page.buffer.whole().size == u64::from(capacity) * UNIT) {
             if let Some(allocation) = page.allocator.allocate(units) {
                 page.meshes += 1;
                 return Ok(Space { page: PageId(id), allocation });
             }
         }
-        let capacity = offset_allocator::ext::min_allocator_size(units).max((PAGE_BYTES / UNIT) as u32);
         let usage = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_DST;
         let buffer = PersistentBuffer::new(gpu, "geometry", u64::from(capacity) * UNIT, usage)?;
         let page = Some(Page {

@@ -36,6 +36,7 @@ fn format(format: TexelFormat, color_space: ColorSpace) -> Format {
     let [linear, srgb] = match format {
         TexelFormat::Rgba8 => [Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB],
         TexelFormat::Rgba16Float => [Format::R16G16B16A16_SFLOAT; 2],
+        TexelFormat::Bc1Opaque => [Format::BC1_RGB_UNORM_BLOCK, Format::BC1_RGB_SRGB_BLOCK],
         TexelFormat::Bc1 => [Format::BC1_RGBA_UNORM_BLOCK, Format::BC1_RGBA_SRGB_BLOCK],
         TexelFormat::Bc2 => [Format::BC2_UNORM_BLOCK, Format::BC2_SRGB_BLOCK],
         TexelFormat::Bc3 => [Format::BC3_UNORM_BLOCK, Format::BC3_SRGB_BLOCK],

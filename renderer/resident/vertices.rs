@@ -57,7 +57,7 @@ pub(super) struct Packing {
     /// Not an offset: how many pulls each vertex has.
     pub width: usize,
     pub pulls: usize,
-    pub starts: usize,
+    pub runs: usize,
     pub offsets: usize,
     pub len: usize,
 }
@@ -72,7 +72,7 @@ fn tail(mesh: &Mesh) -> [&[u8]; 8] {
         cast_slice(&caster.indices),
         cast_slice(&caster.levels.coarser),
         rig.map_or(&[], |rig| cast_slice(&rig.pulls)),
-        rig.map_or(&[], |rig| cast_slice(&rig.starts)),
+        rig.map_or(&[], |rig| cast_slice(&rig.runs)),
         rig.map_or(&[], |rig| cast_slice(&rig.offsets)),
     ]
 }
@@ -82,12 +82,12 @@ impl Packing {
         let (data, rig) = (mesh.data(), mesh.rig());
         let stride = if data.is_detailed() { size_of::<DetailedVertex>() } else { size_of::<PlainVertex>() };
         let mut len = (stride * data.positions.len()).next_multiple_of(size_of::<Vec3>());
-        let [positions, indices, _, caster_indices, _, pulls, starts, offsets] = tail(mesh).map(|part| {
+        let [positions, indices, _, caster_indices, _, pulls, runs, offsets] = tail(mesh).map(|part| {
             len += part.len();
             len - part.len()
         });
         let (positions, width) = (rig.is_none().then_some(positions), rig.map_or(0, |rig| rig.width));
-        Self { stride, positions, indices, caster_indices, width, pulls, starts, offsets, len }
+        Self { stride, positions, indices, caster_indices, width, pulls, runs, offsets, len }
     }
 
     /// The first vertex and index of the surface, and of the welded positions, if the mesh starts at byte `offset`.

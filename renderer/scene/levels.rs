@@ -28,6 +28,19 @@ const MOST_NEIGHBOURS: u32 = 256;
 /// For each level, some vertices.
 pub(super) type Runs = [Range<u32>; MAX_LEVELS];
 
+/// How levels are made.
+struct Care {
+    /// Each has this many times fewer triangles than the last, unless the mesh is so large that they would run out.
+    step: f64,
+    /// They are made from one source until that is this many times their size. The errors of sources add up.
+    span: usize,
+    options: SimplifyOptions,
+}
+
+const QUICK: Care = Care { step: 2.0, span: 1, options: SimplifyOptions::None };
+/// For what deforms, since that pays for each triangle in every frame. Even triangles bend best.
+const CAREFUL: Care = Care { step: 1.5, span: 6, options: SimplifyOptions::RegularizeLight };
+
 #[derive(Debug)]
 pub(crate) struct Level {
     /// How far the surface may be from the exact one, in the mesh's units.
@@ -138,40 +151,47 @@ impl Levels {
             .expect("positions are whole vertices");
         let (extent, locks) = (meshopt::simplify_scale(&vertices), vec![false; positions.len()]);
         let start = self.all[0].clusters.indices().len();
-        let (mut indices, fans) =
+        let (mut source, fans) =
             without_fans(indices, &meshopt::generate_position_remap(&vertices), &attributes.fixed);
-        // Levels halve, unless the mesh is so large that they would then run out.
-        let step =
-            (indices.len() as f64 / (3 * FEWEST_TRIANGLES) as f64).powf(1.0 / MAX_LEVELS as f64).max(2.0);
-        let (mut total_error, mut limit) = (0.0, COPLANAR);
-        while self.all.len() < MAX_LEVELS && Self::can_simplify(indices.len()) && limit <= COARSEST {
-            let target = if limit == COPLANAR { 0 } else { (indices.len() as f64 / step) as usize };
+        let care = if faces == Faces::Moving { CAREFUL } else { QUICK };
+        let step = (source.len() as f64 / (3 * FEWEST_TRIANGLES) as f64)
+            .powf(1.0 / MAX_LEVELS as f64)
+            .max(care.step);
+        let (mut count, mut source_error, mut limit) = (source.len(), 0.0, COPLANAR);
+        while self.all.len() < MAX_LEVELS && Self::can_simplify(count) && limit <= COARSEST {
+            let target = if limit == COPLANAR { 0 } else { (count as f64 / step) as usize };
             let mut error = 0.0;
             let simpler = meshopt::simplify_with_attributes_and_locks(
-                &indices,
+                &source,
                 &vertices,
                 &attributes.values,
-                &attributes.weights((start as f32 / (indices.len() + fans.len()) as f32).sqrt()),
+                &attributes.weights((start as f32 / (count + fans.len()) as f32).sqrt()),
                 size_of_val(&attributes.weights[..]),
                 &locks,
                 target,
                 limit * extent,
                 // Borders stay put, or light would leak between neighbouring chunks.
-                SimplifyOptions::LockBorder | SimplifyOptions::Sparse | SimplifyOptions::ErrorAbsolute,
+                care.options
+                    | SimplifyOptions::LockBorder
+                    | SimplifyOptions::Sparse
+                    | SimplifyOptions::ErrorAbsolute,
                 Some(&mut error),
             );
-            let kept = (simpler.len() + fans.len()) as f64 / (indices.len() + fans.len()) as f64;
+            let kept = (simpler.len() + fans.len()) as f64 / (count + fans.len()) as f64;
             if !simpler.is_empty() && kept < WORTHWHILE {
-                total_error += f64::from(error);
+                let error = self.all[self.all.len() - 1].error.max(source_error + f64::from(error));
                 let mut level = [&simpler[..], &fans].concat();
                 let clusters =
                     cluster::arrange(positions, &mut level, faces).after((start + self.coarser.len()) as u32);
-                self.all.push(Level { error: total_error, clusters });
+                self.all.push(Level { error, clusters });
                 self.coarser.extend(level);
-                indices = simpler;
+                count = simpler.len();
+                if count * care.span < source.len() {
+                    (source, source_error) = (simpler, error);
+                }
             }
             // Where the limit held a level back, the next may stray further.
-            if indices.len() > target {
+            if count > target {
                 limit = (limit * ERROR_STEP).max(FIRST_ERROR);
             }
         }

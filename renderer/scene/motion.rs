@@ -18,7 +18,7 @@ const TRIALS: usize = 2;
 const TURN: f32 = 0.5;
 /// The simplifier scales an attribute's error by the size of the triangles round it. A displacement counts in full
 /// over those that one collapse merges, which are about this many times as long as each.
-const MERGED_SIZE: f32 = 2.5;
+const MERGED_SIZE: f32 = 5.0;
 /// Morphing may lengthen an edge by this many times its triangle's longest, before the shape at rest says too little.
 const MOST_STRETCH: f32 = 4.0;
 /// Two offsets are the same if they differ by this share of all that their target spans.
@@ -34,7 +34,7 @@ fn scatter(seed: (usize, usize)) -> Vec3 {
 pub(super) fn signatures(rig: &Rig, vertices: usize) -> Vec<u64> {
     let rounded = |it: &Offset| {
         let reach = (rig.reaches[it.target as usize].max - rig.reaches[it.target as usize].min).max_element();
-        let steps = [it.position / reach, it.normal].map(|share| (share / SAME_OFFSET).round().as_ivec3());
+        let steps = [it.position / reach, it.normal()].map(|share| (share / SAME_OFFSET).round().as_ivec3());
         (steps != [IVec3::ZERO; 2]).then_some((it.target, steps))
     };
     let sign = |vertex| {
@@ -51,7 +51,9 @@ pub(super) fn attributes(data: &MeshData, rig: &Rig) -> Attributes {
     let axes: Vec<_> = (0..rig.bones.len().max(rig.targets())).map(each_trial).collect();
     let morphed = |vertex: usize, trial: usize| -> Vec3 {
         let offsets = rig.offsets_of(vertex).iter();
-        offsets.map(|it| it.position * axes[it.target as usize][trial].x.signum()).sum()
+        // Targets that overlap add up in the first trial, and oppose each other in the rest.
+        let sign = |it: &Offset| if trial == 0 { 1.0 } else { axes[it.target as usize][trial].x.signum() };
+        offsets.map(|it| it.position * sign(it)).sum()
     };
     let turned = |vertex: usize, trial: usize| -> Vec3 {
         let moves = rig.pulls_on(vertex).iter().map(|pull| {

@@ -23,7 +23,7 @@ pub struct Pose {
     /// One for each of the rig's targets, or none.
     pub(crate) weights: Vec<f32>,
     bounds: Aabb,
-    /// About the most that a bone lengthens anything.
+    /// About the most that a bone or a weight lengthens anything.
     pub(super) stretch: f64,
 }
 
@@ -91,7 +91,7 @@ impl Pose {
     ) -> (Vec3, Vec3) {
         for offset in rig.offsets_of(vertex).iter().filter(|_| !self.weights.is_empty()) {
             position += offset.position * self.weights[offset.target as usize];
-            normal += offset.normal * self.weights[offset.target as usize];
+            normal += offset.normal() * self.weights[offset.target as usize];
         }
         if !self.bones.is_empty() {
             let (mut axes, mut translation, mut total) = (Mat3A::ZERO, Vec3A::ZERO, 0.0);
@@ -101,7 +101,9 @@ impl Pose {
                 total += weight;
             }
             position = (axes * position + Vec3::from(translation)) / total;
-            normal = (axes / total).inverse().transpose() * normal;
+            if normal != Vec3::ZERO {
+                normal = (axes / total).inverse().transpose() * normal;
+            }
         }
         (position, normal.normalize_or_zero())
     }
@@ -153,6 +155,8 @@ impl Pose {
         }
         require!(finite.all() && squares.is_finite(), "pose", "a joint or weight is not finite, or is vast");
         self.stretch = if self.bones.is_empty() { 1.0 } else { squares.max_element().sqrt().into() };
+        // Levels of detail were judged with weights of 1.
+        self.stretch *= f64::from(self.weights.iter().fold(1.0, |most: f32, weight| most.max(weight.abs())));
         self.bounds = Aabb { min: span.min.as_dvec3(), max: span.max.as_dvec3() };
         if !self.bounds.is_empty() {
             self.bounds = self.bounds.grown((ROUNDING * span.max.max(-span.min).max_element()).into());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
+use half::f16;
 
 use super::rigging::{Influence, MorphTarget, Rigging};
 
@@ -22,9 +23,15 @@ pub(crate) struct Pull {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Offset {
-    pub target: u32,
     pub position: Vec3,
-    pub normal: Vec3,
+    normal: [f16; 3],
+    pub target: u16,
+}
+
+impl Offset {
+    pub(super) fn normal(&self) -> Vec3 {
+        self.normal.map(f16::to_f32).into()
+    }
 }
 
 /// A box in single precision, for what is done to every joint in every frame.
@@ -61,8 +68,8 @@ pub(crate) struct Rig {
     /// Pulls for each vertex.
     pub width: usize,
     pub pulls: Vec<Pull>,
-    /// Where each vertex's offsets start, and where the last one's end. Empty if there are no targets.
-    pub starts: Vec<u32>,
+    /// Where each vertex's offsets start and end. Its copies in other levels share them. Empty if there are no targets.
+    pub runs: Vec<[u32; 2]>,
     /// Only those that aren't zero.
     pub offsets: Vec<Offset>,
     /// In the order of their joints.
@@ -78,7 +85,7 @@ impl Rig {
         let mut rig = Self {
             width: 0,
             pulls: Vec::new(),
-            starts: Vec::new(),
+            runs: Vec::new(),
             offsets: Vec::new(),
             bones: Vec::new(),
             reaches: vec![Span::ZERO; rigging.targets.len()],
@@ -87,7 +94,7 @@ impl Rig {
             rig.pack_influences(&rigging.influences, vertices, positions, chosen.clone());
         }
         if !rigging.targets.is_empty() {
-            rig.pack_targets(rigging, chosen);
+            rig.pack_targets(rigging, vertices, chosen);
         }
         rig
     }
@@ -126,21 +133,24 @@ impl Rig {
         }
     }
 
-    fn pack_targets(&mut self, rigging: &Rigging, chosen: impl Iterator<Item = usize>) {
-        self.starts.push(0);
-        let has_offsets = |(it, _): &(&MorphTarget, u32)| !(it.positions.is_empty() && it.normals.is_empty());
+    fn pack_targets(&mut self, rigging: &Rigging, vertices: usize, chosen: impl Iterator<Item = usize>) {
+        let has_offsets = |(it, _): &(&MorphTarget, u16)| !(it.positions.is_empty() && it.normals.is_empty());
         let targets = Vec::from_iter(rigging.targets.iter().zip(0..).filter(has_offsets));
-        for vertex in chosen {
+        let mut pack = |vertex: usize| {
+            let start = self.offsets.len() as u32;
             for &(source, target) in &targets {
                 let [position, normal] = [&source.positions, &source.normals]
                     .map(|all| all.get(vertex).copied().unwrap_or_default());
-                if position != Vec3::ZERO || normal != Vec3::ZERO {
-                    self.offsets.push(Offset { target, position, normal });
-                    self.reaches[target as usize].widen(position.into(), position.into());
+                let normal = normal.to_array().map(|it| f16::from_f32(it).clamp(f16::MIN, f16::MAX));
+                if position != Vec3::ZERO || normal != [f16::ZERO; 3] {
+                    self.offsets.push(Offset { position, normal, target });
+                    self.reaches[usize::from(target)].widen(position.into(), position.into());
                 }
             }
-            self.starts.push(self.offsets.len() as u32);
-        }
+            [start, self.offsets.len() as u32]
+        };
+        let mut packed = vec![None; vertices];
+        self.runs = chosen.map(|vertex| *packed[vertex].get_or_insert_with(|| pack(vertex))).collect();
         self.offsets.shrink_to_fit();
     }
 
@@ -158,9 +168,6 @@ impl Rig {
     }
 
     pub(super) fn offsets_of(&self, vertex: usize) -> &[Offset] {
-        match self.starts.get(vertex..=vertex + 1) {
-            Some(&[start, end]) => &self.offsets[start as usize..end as usize],
-            _ => &[],
-        }
+        self.runs.get(vertex).map_or(&[], |&[start, end]| &self.offsets[start as usize..end as usize])
     }
 }

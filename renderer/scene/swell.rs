@@ -8,10 +8,14 @@ use glam::{DVec3, Vec3};
 use super::{cluster::Clusters, levels::Level, weld};
 use crate::geometry::{Aabb, Ray};
 
-/// Under a round surface, a face's edges lie on average this share as deep as its middle. They make the outline.
-pub(super) const OUTLINE: f64 = 0.5;
-/// The same for all of the face. Casters get this much, since bias thins a shadow anyway.
+/// Under a round surface, a face's edges lie about half as deep as its middle, and its corners not at all. They make the
+/// outline.
+pub(super) const OUTLINE: f64 = 1.0 / 3.0;
+/// The face as a whole lies this share as deep. Casters get this much, since bias thins a shadow anyway.
 pub(super) const VOLUME: f64 = 0.75;
+
+/// A finer level is left as it is. It is hardly thinner, and would take long.
+const MOST_TRIANGLES: usize = 1 << 15;
 
 /// A mesh's true surface.
 pub(super) struct Exact<'a> {
@@ -37,13 +41,13 @@ impl Exact<'_> {
     /// Numbers a level's vertices from 0, and returns their old numbers and their new positions: further out by a
     /// `share` of the depth of their faces' middles. Borders stay put, so that no crack opens.
     pub fn swell(&self, level: &mut Level, indices: &mut [u32], share: f64) -> (Vec<u32>, Vec<Vec3>) {
-        let error = level.error;
-        level.error /= 2.0;
+        let (reach, is_worthwhile) = (2.0 * level.error, indices.len() <= 3 * MOST_TRIANGLES);
+        level.error /= if is_worthwhile { 2.0 } else { 1.0 };
         let mut all = vec![Asked::default(); self.positions.len()];
-        for triangle in indices.as_chunks::<3>().0 {
+        for triangle in indices.as_chunks::<3>().0.iter().filter(|_| is_worthwhile) {
             let [a, b, c] = self.corners(triangle);
             let (normal, area) = (b - a).cross(c - a).normalize_and_length();
-            let depth = if area > 0.0 { self.depth((a + b + c) / 3.0, normal, 2.0 * error) } else { 0.0 };
+            let depth = if area > 0.0 { self.depth((a + b + c) / 3.0, normal, reach) } else { 0.0 };
             let places = triangle.map(|index| self.places[index as usize]);
             for corner in 0..3 {
                 let asked = &mut all[places[corner] as usize];
@@ -59,7 +63,7 @@ impl Exact<'_> {
         let moved = |&vertex: &u32| {
             let Asked { normal, lift, area, balance } = all[self.places[vertex as usize] as usize];
             // A vertex between slanting faces must move further than they do.
-            let offset = (lift * area / normal.length_squared()).clamp_length_max(error).as_vec3();
+            let offset = (lift * area / normal.length_squared()).clamp_length_max(level.error).as_vec3();
             self.positions[vertex as usize]
                 + if balance == 0 && offset.is_finite() { offset } else { Vec3::ZERO }
         };

@@ -16,6 +16,8 @@ pub enum TexelFormat {
     Rgba16Float,
     /// Colour, with one bit of alpha.
     Bc1,
+    /// The same, but black where that is clear.
+    Bc1Opaque,
     /// Colour, with four bits of alpha.
     Bc2,
     /// Colour and alpha.
@@ -46,14 +48,14 @@ impl TexelFormat {
     fn block_bytes(self) -> usize {
         match self {
             Self::Rgba8 => 4,
-            Self::Rgba16Float | Self::Bc1 | Self::Bc4 => 8,
+            Self::Rgba16Float | Self::Bc1 | Self::Bc1Opaque | Self::Bc4 => 8,
             Self::Bc2 | Self::Bc3 | Self::Bc5 | Self::Bc6h | Self::Bc7 => 16,
         }
     }
 
     /// Whether it can be sRGB.
     pub(crate) fn can_be_srgb(self) -> bool {
-        matches!(self, Self::Rgba8 | Self::Bc1 | Self::Bc2 | Self::Bc3 | Self::Bc7)
+        matches!(self, Self::Rgba8 | Self::Bc1 | Self::Bc1Opaque | Self::Bc2 | Self::Bc3 | Self::Bc7)
     }
 
     /// The uncompressed format that holds all that it does.
@@ -97,6 +99,10 @@ impl TexelFormat {
         let rgba = texels.as_chunks_mut::<4>().0.iter_mut();
         match self {
             Self::Bc1 => bcdec_rs::bc1(block, &mut texels, 16),
+            Self::Bc1Opaque => {
+                bcdec_rs::bc1(block, &mut texels, 16);
+                texels.as_chunks_mut::<4>().0.iter_mut().for_each(|texel| texel[3] = u8::MAX);
+            }
             Self::Bc2 => bcdec_rs::bc2(block, &mut texels, 16),
             Self::Bc3 => bcdec_rs::bc3(block, &mut texels, 16),
             Self::Bc7 => bcdec_rs::bc7(block, &mut texels, 16),

@@ -92,7 +92,8 @@ impl<'a> Traced<'a> {
         let rest = &self.mesh.data().positions;
         let positions = self.pose.as_ref().zip(self.mesh.rig()).map_or(rest, |((pose, posed), rig)| {
             let deform = |(vertex, &position)| pose.deform(rig, vertex, position, Vec3::ZERO).0;
-            posed.get_or_init(|| rest.iter().enumerate().map(deform).collect())
+            let exact = &rest[..self.mesh.vertices_at(0)[0].end as usize];
+            posed.get_or_init(|| exact.iter().enumerate().map(deform).collect())
         });
         self.vertices(triangle)
             .map(|vertex| self.instance.transform.transform_point3(positions[vertex].into()))

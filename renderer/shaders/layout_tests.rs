@@ -128,7 +128,7 @@ fn host_and_shader_rows_agree() {
     let tasks = block(shaders::DEFORM_COMP, 0, 0);
     assert_eq!(tasks.stride(), size_of::<Task>());
     assert_layout!(tasks.element_of_member(0), Task:
-        first end stride source target pulls width starts offsets first_row first_weight is_shaded);
+        first end stride source target pulls width runs offsets first_row first_weight is_shaded);
     let chain = block(shaders::CULL_COMP, 0, 4).element_of_member(0).element_of_member(2);
     assert_layout!(chain, Chain: first_vertex first_index first_level levels);
 }

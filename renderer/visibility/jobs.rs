@@ -26,9 +26,9 @@ const MOST_SINGLE_PARTS: u32 = 32;
 const MOST_CLUSTERS_IN_PART: u32 = 8;
 /// The CPU takes tolerances to be this much less, so that rounding never has the device want a finer level.
 const CAUTION: f64 = 0.999;
-/// Scales the tolerance for what is posed. A camera sees a limb as nearly all outline, which shimmers as it moves; a
-/// light sees a caster that strays both ways, so its shadow keeps its size.
-const POSED_TOLERANCE: [f64; 2] = [0.3, 2.0];
+/// Scales the tolerance for what is posed. A camera sees a limb as nearly all outline, which shimmers as it moves. A
+/// light sees a caster whose shadow keeps its size, so that may stray by all that receivers are lifted.
+const POSED_TOLERANCE: [f64; 2] = [0.22, 1.5];
 
 /// See `shaders/visibility/cull.comp`.
 #[derive(Clone, Copy, Pod, Zeroable)]

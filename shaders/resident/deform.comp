@@ -15,8 +15,8 @@ struct Task {
     uint target;      // the task's first vertex
     uint pulls;       // for each vertex, `width` words of a bone and its weight
     uint width;       // 0 if it is not skinned
-    uint starts;      // for each vertex, its first offset
-    uint offsets;     // each a morph target's number, and what that adds to the position and to the normal
+    uint runs;        // for each vertex, where its offsets start and end
+    uint offsets;     // each what a morph target adds to the position, then in halves to the normal, and its number
     uint firstRow;
     uint firstWeight; // 0 if it is not morphed
     uint isShaded;    // 0 if only positions are wanted
@@ -30,7 +30,7 @@ layout(set = 0, binding = 4) writeonly buffer Deformed { uint deformed[]; };
 
 // A vertex starts with three words of position and two of normal.
 const uint NORMAL = 3, UNCHANGED = 5;
-const uint OFFSET_WORDS = 7;
+const uint OFFSET_WORDS = 5;
 
 vec3 vector(uint at) {
     return uintBitsToFloat(uvec3(page[at], page[at + 1], page[at + 2]));
@@ -44,12 +44,12 @@ vec3 unit(vec3 normal) {
 void morph(Task task, uint vertex, inout vec3 position, inout vec3 normal) {
     // A mesh with no normals has zeros, which must stay so.
     float hasNormal = float(normal != vec3(0.0));
-    for (uint i = page[task.starts + vertex], end = page[task.starts + vertex + 1]; i < end; i++) {
+    for (uint i = page[task.runs + 2 * vertex], end = page[task.runs + 2 * vertex + 1]; i < end; i++) {
         uint at = task.offsets + i * OFFSET_WORDS;
-        float weight = weights[task.firstWeight + page[at]];
+        float weight = weights[task.firstWeight + (page[at + 4] >> 16)];
         if (weight != 0.0) {
-            position += weight * vector(at + 1);
-            if (task.isShaded != 0) normal += weight * hasNormal * vector(at + 4);
+            position += weight * vector(at);
+            if (task.isShaded != 0) normal += weight * hasNormal * vec3(unpackHalf2x16(page[at + 3]), unpackHalf2x16(page[at + 4]).x);
         }
     }
 }

@@ -89,17 +89,26 @@ static void animate(const HeliodonLog *log, HeliodonInstanceId body, HeliodonIns
     OK(heliodon_actor_seek(actor, 9));
     OK(heliodon_actor_set_transform(actor, scene, above));
     OK(heliodon_actor_get_joint(actor, scene, 1, &pose));
+    OK(heliodon_actor_get_layer(actor, slow, &layers[1]));
+    assert(!layers[1].clip);
+    OK(heliodon_actor_get_layer(actor, fast, &layers[1]));
+    assert(layers[1].time == 9 && !layers[1].looped);
     NEAR(pose.local.translation.y, 6);
     NEAR(pose.world_from_joint[13], 7);
 
     float weight;
-    OK(heliodon_actor_detach(actor, hat));
+    OK(heliodon_actor_detach(actor, scene, hat));
+    OK(heliodon_actor_set_mobility(actor, HELIODON_MOBILITY_LARGE_ENTITY));
     OK(heliodon_actor_set_joint(actor, 1, &held));
     OK(heliodon_actor_set_value(actor, 0, &(float){0.5}));
     OK(heliodon_actor_get_value(actor, 0, &weight));
     OK(heliodon_actor_update(actor, scene));
     NEAR(height(body), 1 + 7 + 10 * weight);
     NEAR(height(hat), 3);
+
+    OK(heliodon_actor_turn_joint(actor, 1, (double[]){0, 1, 0, 0}));
+    OK(heliodon_actor_get_joint(actor, scene, 1, &pose));
+    NEAR(pose.world_from_joint[0], -1);
 
     layers[0].weight = -1;
     REFUSED(heliodon_actor_set_layers(actor, layers, 2), "weight is -1");

@@ -50,7 +50,7 @@ fn basis_stays_compressed_unless_it_needs_mipmaps() {
 }
 
 #[test]
-fn a_texture_prefers_its_basis_image_to_the_fallback() {
+fn a_texture_prefers_its_basis_image_to_the_fallback_unless_it_is_lost() {
     let mut file = File::triangle();
     file.texture(&picture(1, 1, [0; 3], ImageFormat::Png));
     let view = file.view(&basis(4));
@@ -58,15 +58,21 @@ fn a_texture_prefers_its_basis_image_to_the_fallback() {
     file.json["textures"][0]["extensions"] = json!({"KHR_texture_basisu": {"source": image}});
     file.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
     file.paint(json!({"emissiveTexture": {"index": 0}}));
-    let loaded = file.load();
-    assert_eq!(Vec::from_iter(loaded.scene.textures().map(|(_, texture)| texture.texels()[0])), [ORANGE]);
+    let shown = |file: &File| {
+        let Loaded { scene, model } = file.load();
+        (Vec::from_iter(scene.textures().map(|(_, texture)| texture.texels()[0])), model.warnings().len())
+    };
+    assert_eq!(shown(&file), (vec![ORANGE], 0));
+    file.json["images"][image] = json!({"uri": "lost.ktx2"});
+    assert_eq!(shown(&file), (vec![[0, 0, 0, 255]], 1));
 }
 
 #[test]
 fn blocks_and_floats_are_kept_as_they_are() {
-    // Both ends are pure red.
-    let bc1 = decode(&ktx2(4, Format::BC1_RGB_SRGB_BLOCK, &[vec![0, 0xf8, 0, 0xf8, 0, 0, 0, 0]])).unwrap();
-    assert_eq!((bc1.format(), bc1.texels()[15]), (TexelFormat::Bc1, [255, 0, 0, 255]));
+    // Both ends are pure red, and the first four texels are black.
+    let bc1 = decode(&ktx2(4, Format::BC1_RGB_SRGB_BLOCK, &[vec![0, 0xf8, 0, 0xf8, 255, 0, 0, 0]])).unwrap();
+    assert_eq!((bc1.format(), bc1.texels()[15]), (TexelFormat::Bc1Opaque, [255, 0, 0, 255]));
+    assert_eq!(bc1.texels()[0], [0, 0, 0, 255]);
     let halves = [0x4400u16, 0x3800, 0, 0x3c00].map(u16::to_le_bytes).concat();
     let float = decode(&ktx2(1, Format::R16G16B16A16_SFLOAT, &[halves])).unwrap();
     assert_eq!((float.color_space(), float.texels()[0]), (ColorSpace::Linear, [255, 128, 0, 255]));

@@ -137,6 +137,41 @@ fn levels_of_detail_keep_shadows_true_near_and_far() {
 }
 
 #[test]
+fn targets_that_add_up_to_bumps_bring_no_acne() {
+    let (mut rig, (data, _)) = (stage(), figure(48));
+    let bumps = data
+        .positions
+        .iter()
+        .zip(&data.normals)
+        .map(|(at, &normal)| normal * (at * 7.0).map(f32::sin).element_product() / 150.0);
+    let targets = vec![MorphTarget { positions: bumps.collect(), normals: Vec::new() }; 16];
+    let id = add(&mut rig, &(data, Rigging { targets, ..Rigging::default() }), Material::default());
+    for weight in [1.0, 2.0] {
+        rig.scene.set_pose(id, DAffine3::IDENTITY, &[], &[weight; 16]).unwrap();
+        rig.assert_true();
+    }
+}
+
+#[test]
+fn a_character_is_drawn_beside_meshes_that_need_pages_of_their_own() {
+    let mut rig = stage().on_own_host();
+    let dust = |vertices| MeshData {
+        positions: vec![Vec3::Y; vertices],
+        indices: vec![0],
+        topology: Topology::Points,
+        ..MeshData::default()
+    };
+    // That is more than some devices' shaders can read at once.
+    rig.add(dust(7 << 20), DVec3::ZERO);
+    rig.cast();
+    let vast = add(&mut rig, &(dust(2 << 20), Rigging::default()), Material::default());
+    for id in [vast, add(&mut rig, &figure(12), Material::default())] {
+        rig.scene.set_pose(id, DAffine3::IDENTITY, &bent(1.0), &[]).unwrap();
+    }
+    rig.assert_true();
+}
+
+#[test]
 fn only_what_a_view_or_a_shadow_needs_is_deformed() {
     let (mut rig, figure) = (stage(), figure(48));
     let (id, mut angle) = (add(&mut rig, &figure, Material::default()), 0.0);

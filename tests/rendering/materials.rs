@@ -119,7 +119,7 @@ fn a_texture_transform_leaves_no_seam_between_triangles() {
 fn blocks_look_as_they_do_when_the_cpu_decodes_them() {
     use TexelFormat::*;
     let (size, mut random) = (UVec2::new(10, 6), fastrand::Rng::with_seed(1));
-    for format in [Bc1, Bc2, Bc3, Bc4, Bc5, Bc6h, Bc7] {
+    for format in [Bc1, Bc1Opaque, Bc2, Bc3, Bc4, Bc5, Bc6h, Bc7] {
         let blocks = (0..format.bytes(size)).map(|_| random.u8(..)).collect();
         let packed = Texture::with_levels(size, format, ColorSpace::Linear, vec![blocks]).unwrap();
         let plain = Texture::new(size, packed.texels().into(), ColorSpace::Linear).unwrap();
