@@ -2,7 +2,7 @@
 
 use heliodon::{
     Display, FrameCounts, Influence, InstanceId, Material, Mesh, MeshData, Mobility, MorphTarget, Rigging,
-    View,
+    Topology, View,
     glam::{Affine3A, DAffine3, DVec3, Mat3, Mat4, Quat, Vec2, Vec3, dvec3, vec3},
 };
 
