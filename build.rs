@@ -1,6 +1,7 @@
 //! Compiles each stage of the library and of the command to SPIR-V, and lists the results as Rust constants.
 
 #[path = "renderer/shaders/shared.rs"]
+#[allow(dead_code, reason = "the library uses the rest")]
 mod shared;
 
 use std::{env, error::Error, fmt::Write, fs, path::Path, process::ExitCode};

@@ -8,7 +8,9 @@ use crate::{
     geometry::Camera,
     gpu::ImageDesc,
     graph::{Executor, Graph, ImageHandle, Schedule},
-    passes::{Daylight, Mirror, Phase, Picture, Role, Surfaces, fog, forward, gbuffer, lighting},
+    passes::{
+        Daylight, Mirror, Phase, Picture, Role, Surfaces, atlas, fog, forward, gbuffer, lamps, lighting,
+    },
     resident::Resident,
     scene::{Scene, View},
     shaders::Display,
@@ -41,7 +43,7 @@ pub struct Drawn {
 }
 
 impl<'a> Frame<'a> {
-    /// Updates `shadows` for a view, then draws it. There is no shadow map while the sun is down.
+    /// Updates `shadows` for a view, then draws it. There is no shadow map while the sun is down and no lamp casts.
     pub fn render(
         &mut self,
         shadows: &mut Shadows,
@@ -54,11 +56,11 @@ impl<'a> Frame<'a> {
     }
 
     /// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is
-    /// down it does nothing.
+    /// down and no lamp casts, it does nothing.
     pub fn cast(&mut self, shadows: &mut Shadows, view: &View) -> Result<Option<ShadowMap>> {
         let view = view.translated(self.scene.origin())?;
         let shines = Daylight::new(&view.sun, view.up).sun != Vec3::ZERO;
-        shines.then(|| shadows.cast_scene(&mut self.parts().0, &view)).transpose()
+        shadows.cast_scene(&mut self.parts().0, &view, shines)
     }
 
     /// Draws the scene to `target`, with `shadows` or with none. Unless the view is [secondary](View::secondary),
@@ -72,7 +74,7 @@ impl<'a> Frame<'a> {
             "view",
             "it sees past the view that its shadows were cast for; mark it as secondary"
         );
-        if view.display == Display::Shadow {
+        if view.display.is_a_mask() {
             view = View { fog: None, samples: 1, tone_map: false, ..view };
         }
 
@@ -100,6 +102,8 @@ impl<'a> Frame<'a> {
     ) -> Result<Drawn> {
         let (context, pyramids) = &mut self.parts();
         let mut picture = Picture::new(context, shadows, view, target, role);
+        let lamp_map = shadows.and_then(|map| map.lamps.as_ref());
+        lamps::cluster(context, &mut picture, view, lamp_map)?;
         if let Some(fog) = &view.fog {
             fog::scatter(context.graph, &mut picture, fog);
         }
@@ -125,9 +129,11 @@ impl<'a> Frame<'a> {
         } else {
             forward::layered(context.graph, &picture, &surfaces, [color, depth], Some(target));
         }
-        if view.display == Display::Maps {
-            // This overwrites the picture, so the graph culls the passes above.
-            lighting::maps(context.graph, &picture, target);
+        // These overwrite the picture, so the graph culls the passes above.
+        match view.display {
+            Display::Maps => lighting::maps(context.graph, &picture, target),
+            Display::Atlas => atlas::show(context.graph, &picture, lamp_map, target),
+            _ => {}
         }
         Ok(Drawn {
             depth,

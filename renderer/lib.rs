@@ -1,10 +1,10 @@
-//! A Vulkan renderer whose speciality is sun shadows: cached cascades that are right with no tuning.
+//! A Vulkan renderer whose speciality is shadows: cached maps for the sun and for lamps, that are right with no tuning.
 //!
 //! An engine can use it at three levels:
 //!
 //! | Level | Start from | The engine gets |
 //! | --- | --- | --- |
-//! | Plan | [`cascade::Planner`] | cascades, and the regions to draw this frame, for any graphics API |
+//! | Plan | [`cascade::Planner`], [`lamps::LampPlanner`] | the maps' places, and the regions to draw this frame, for any graphics API |
 //! | Shadows | [`Frame::cast`], [`Frame::cast_with`] | shadow maps for [`GLSL_INCLUDE`], or a screen-space mask |
 //! | Renderer | [`Frame::render`] | the lit picture of a [`Scene`] |
 //!
@@ -40,16 +40,18 @@ pub use error::{Error, Result};
 pub use frame::{Drawn, Frame};
 pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection, Rect};
 pub use gpu::{Gpu, GpuDesc, Requirements};
-pub use interop::{CasterBatch, HostDepth, ShadowBindings};
+pub use interop::{Batch, CasterBatch, HostDepth, LampBatch, LampBindings, ShadowBindings};
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Fog, Hit, Influence, Instance, InstanceId, Material, MaterialId, Mesh, MeshData,
-    MeshId, Mobility, MorphTarget, Pose, Rigging, Scene, Sun, TexelFormat, Texture, TextureId, TextureSlot,
-    Topology, View, Wrap,
+    AlphaMode, ColorSpace, Fog, Hit, Influence, Instance, InstanceId, Lamp, LampId, LampKind, MAX_LAMPS,
+    Material, MaterialId, Mesh, MeshData, MeshId, Mobility, MorphTarget, Pose, Rigging, Scene, Sun,
+    TexelFormat, Texture, TextureId, TextureSlot, Topology, View, Wrap,
 };
 pub use shaders::Display;
 pub use shadows::cascade::{self, Filter, Preset, ShadowSettings};
-pub use shadows::{CascadeStats, CasterKind, CasterPipeline, GLSL_INCLUDE, ShadowMap, Shadows};
+pub use shadows::{
+    CascadeStats, CasterKind, CasterPipeline, GLSL_INCLUDE, LampMap, ShadowMap, Shadows, lamps,
+};
 pub use visibility::{DrawCounts, FrameCounts};
 
 #[cfg(doctest)]

@@ -1,8 +1,9 @@
-//! True sun visibility, ray-traced on the CPU, to measure a rendered shadow mask against.
+//! The true visibility of the sun or of the lamps, ray-traced on the CPU, to measure a rendered shadow mask against.
 //!
-//! The truth has a point sun and one sample at each pixel's centre. Opaque triangles cast from both sides.
-//! Sprites cast upright about +Y, and their own pixels are not judged. Swaying meshes are taken at rest.
+//! The truth has point lights and one sample at each pixel's centre. Opaque triangles cast from both sides.
+//! Sprites cast upright about +Y, facing the sun or else the camera, and their own pixels are not judged. Swaying meshes are taken at rest.
 
+mod lights;
 mod score;
 #[cfg(test)]
 mod tests;
@@ -11,12 +12,13 @@ mod tracer;
 use glam::{DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
+use lights::{Lights, Receiver};
 pub use score::Score;
 use tracer::Tracer;
 
 use crate::{
     geometry::{Aabb, Camera, Projection, Ray},
-    scene::{Crossing, Instance, Scene, Sun},
+    scene::{Beam, Crossing, Instance, Scene, Sun},
 };
 
 /// The share of the shadow distance that is judged. The rest is left for fading out.
@@ -29,7 +31,7 @@ const GRAZING_SMOOTH: f64 = 0.15;
 /// coincide but for single-precision rounding.
 const LIFT: f64 = 16.0 * f32::EPSILON as f64;
 
-/// What the sun truly lights in one frame.
+/// What the sun, or the lamps, truly light in one frame.
 #[derive(Clone, Debug)]
 pub struct Truth {
     size: UVec2,
@@ -41,9 +43,11 @@ pub struct Truth {
 pub struct Sample {
     /// The world-space point seen at the pixel's centre, unless that is the sky.
     pub point: Option<DVec3>,
-    /// The pixel is judged, and the sun reaches its point.
+    /// The pixel is judged, and most of the light reaches its point.
     pub lit: bool,
-    /// The pixel counts toward a [`Score`]: it shows a receiver that faces the sun, within 85% of the shadow
+    /// The share that does.
+    pub share: f32,
+    /// The pixel counts toward a [`Score`]: it shows a receiver that faces the light, within 85% of the shadow
     /// distance or under an orthographic lens, and no translucent caster tints its light.
     pub judged: bool,
 }
@@ -53,8 +57,21 @@ impl Truth {
     ///
     /// With an [invalid](Camera::validate) camera, or a sun with no direction, no pixel is judged.
     pub fn trace(scene: &Scene, camera: &Camera, sun: &Sun, size: UVec2, shadow_distance: f64) -> Self {
+        let view = |to_sun| View::new(scene, camera, Lights::Sun(to_sun), shadow_distance);
+        Self::of(sun.direction.try_normalize().and_then(view), size)
+    }
+
+    /// The same for the scene's lamps, each weighted by the light that it would give unshadowed. Only pixels that would
+    /// get more than `least_lux` are judged.
+    pub fn trace_lamps(scene: &Scene, camera: &Camera, size: UVec2, least_lux: f64) -> Self {
+        let lamps = scene.lamps().map(|(_, lamp)| lamp.at(lamp.position - camera.eye()));
+        let lights = Lights::Lamps(lamps.map(|lamp| (lamp, Beam::of(&lamp))).collect(), least_lux);
+        Self::of(View::new(scene, camera, lights, f64::INFINITY), size)
+    }
+
+    fn of(view: Option<View>, size: UVec2) -> Self {
         let mut samples = vec![Sample::default(); size.x as usize * size.y as usize];
-        if let Some(view) = View::new(scene, camera, sun, shadow_distance) {
+        if let Some(view) = view {
             samples.par_iter_mut().enumerate().for_each(|(index, sample)| {
                 let pixel = DVec2::new((index % size.x as usize) as f64, (index / size.x as usize) as f64);
                 *sample = view.sample((pixel + 0.5) / size.as_dvec2());
@@ -91,19 +108,19 @@ fn turned(instance: Instance, camera: &Camera, to_sun: DVec3) -> impl Iterator<I
     std::iter::once(seen.unwrap_or(instance)).chain(caster)
 }
 
-/// A scene, a camera and a sun, all relative to the eye.
+/// A scene, a camera and lights, all relative to the eye.
 struct View<'a> {
     tracer: Tracer<'a>,
     eye: DVec3,
     camera: Camera,
-    to_sun: DVec3,
+    lights: Lights,
     judged_depth: f64,
 }
 
 impl<'a> View<'a> {
-    fn new(scene: &'a Scene, camera: &Camera, sun: &Sun, shadow_distance: f64) -> Option<Self> {
+    fn new(scene: &'a Scene, camera: &Camera, lights: Lights, shadow_distance: f64) -> Option<Self> {
         camera.validate().ok()?;
-        let to_sun = sun.direction.try_normalize()?;
+        let to_sun = if let Lights::Sun(to_sun) = lights { to_sun } else { -camera.forward() };
         let eye = camera.eye();
         let mut camera = camera.translated(-eye);
         let bounds = Some(scene.bounds().translated(-eye)).filter(Aabb::is_finite)?;
@@ -121,7 +138,7 @@ impl<'a> View<'a> {
         let instances = scene
             .instances()
             .flat_map(|(id, instance)| turned(instance, &camera, to_sun).map(move |it| (id, it)));
-        Some(Self { tracer: Tracer::new(scene, instances, eye, radius), eye, camera, to_sun, judged_depth })
+        Some(Self { tracer: Tracer::new(scene, instances, eye, radius), eye, camera, lights, judged_depth })
     }
 
     fn sample(&self, uv: DVec2) -> Sample {
@@ -135,22 +152,11 @@ impl<'a> View<'a> {
         };
         let point = origin + ray.direction * hit.distance;
         let grazing = if hit.surface.is_smooth(hit.triangle) { GRAZING_SMOOTH } else { GRAZING_FLAT };
-        let in_question = hit.surface.instance.receives
-            && near + hit.distance < self.judged_depth
-            && hit.normal.dot(self.to_sun) > grazing;
+        let in_question = hit.surface.instance.receives && near + hit.distance < self.judged_depth;
         let lift = LIFT * point.length().max(hit.distance);
-        let lit = if in_question { self.is_lit(point + hit.normal * lift) } else { None };
-        Sample { point: Some(point + self.eye), lit: lit == Some(true), judged: lit.is_some() }
-    }
-
-    /// Whether the sun reaches a point, or `None` if it does so through something translucent.
-    fn is_lit(&self, origin: DVec3) -> Option<bool> {
-        let mut tinted = false;
-        let blocked = self.tracer.any(&Ray { origin, direction: self.to_sun }, |hit| {
-            let (casts, translucent) = (hit.surface.instance.casts, hit.surface.material.is_translucent());
-            tinted |= casts && translucent;
-            casts && !translucent && hit.is_solid()
-        });
-        (blocked || !tinted).then_some(!blocked)
+        let receiver = Receiver { point: point + hit.normal * lift, normal: hit.normal, grazing };
+        let share = in_question.then(|| self.lights.share(&self.tracer, &receiver)).flatten();
+        let (judged, share) = (share.is_some(), share.unwrap_or(0.0) as f32);
+        Sample { point: Some(point + self.eye), lit: share > 0.5, share, judged }
     }
 }

@@ -61,12 +61,12 @@ impl<'a> Tracer<'a> {
         nearest
     }
 
-    /// Whether `accept` takes any hit. It is offered them in no order, until it does.
-    pub fn any(&self, ray: &Ray, mut accept: impl FnMut(&Crossing) -> bool) -> bool {
+    /// Whether `accept` takes any hit within `limit`. It is offered them in no order, until it does.
+    pub fn any(&self, ray: &Ray, limit: f64, mut accept: impl FnMut(&Crossing) -> bool) -> bool {
         let mut found = false;
-        self.walk(ray, f64::INFINITY, |hit| {
-            found = found || accept(&hit);
-            if found { f64::NEG_INFINITY } else { f64::INFINITY }
+        self.walk(ray, limit, |hit| {
+            found = found || (hit.distance < limit && accept(&hit));
+            if found { f64::NEG_INFINITY } else { limit }
         });
         found
     }

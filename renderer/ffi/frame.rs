@@ -9,8 +9,8 @@ use ash::vk;
 use glam::uvec2;
 
 use super::{
-    HeliodonCamera, HeliodonCascade, HeliodonCasterBatch, HeliodonDrawCasters, HeliodonPlanInput,
-    HeliodonRenderer, HeliodonResult, HeliodonShadows, HeliodonVec3, HeliodonView,
+    HeliodonCamera, HeliodonCasterBatch, HeliodonDrawCasters, HeliodonPlanInput, HeliodonRenderer,
+    HeliodonResult, HeliodonShadows, HeliodonVec3, HeliodonView,
     boundary::{array, call, call_for, fill, needed, tagged},
     plan::with_input,
     view::read_view,
@@ -19,7 +19,7 @@ use crate::{
     error::{Result, require},
     graph::{ExternalImage, ImageHandle, Load},
     interop::{CasterBatch, HostDepth, ShadowBindings},
-    shadows::{CasterKind, cascade::PlanInput},
+    shadows::cascade::PlanInput,
 };
 
 /// Names an image in the frame that imported it; 0 is none.
@@ -74,8 +74,8 @@ pub unsafe extern "C" fn heliodon_frame_import(
     })
 }
 
-/// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down the
-/// map is 0.
+/// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down and
+/// no lamp casts, the map is 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn heliodon_frame_cast(
     renderer: Option<&mut HeliodonRenderer>,
@@ -104,16 +104,8 @@ pub unsafe extern "C" fn heliodon_frame_cast_with(
     call_for(renderer, map, |it| {
         let (frame, _, maps) = it.frame()?;
         let (shadows, draw) = (&mut needed(shadows, "shadows")?.shadows, needed(draw, "draw callback")?);
-        let draw = move |batch: &CasterBatch| {
-            let batch = HeliodonCasterBatch {
-                commands: batch.commands,
-                cascade: HeliodonCascade::new(batch.index, batch.cascade),
-                region: batch.region.into(),
-                entities: batch.kind == CasterKind::Entity,
-            };
-            // SAFETY: the host gave this function and pointer for the purpose.
-            unsafe { draw(user, &batch) };
-        };
+        // SAFETY: the host gave this function and pointer for the purpose.
+        let draw = move |batch: &CasterBatch| unsafe { draw(user, &HeliodonCasterBatch::from(batch)) };
         let cast = |input: &PlanInput| frame.cast_with(shadows, input, draw);
         // SAFETY: the module's contract.
         Ok(maps.add(unsafe { with_input(input, cast) }?))

@@ -13,6 +13,10 @@ mod boundary;
 mod device;
 mod frame;
 mod geometry;
+mod lamp;
+mod lamp_frame;
+mod lamp_plan;
+mod lamp_planner;
 mod material;
 mod pick;
 mod plan;
@@ -28,6 +32,7 @@ mod view;
 
 pub use boundary::{HeliodonLog, HeliodonResult, heliodon_result_message};
 pub use {
-    actor::*, device::*, frame::*, geometry::*, material::*, pick::*, plan::*, planner::*, posing::*,
-    renderer::*, scene::*, settings::*, shadows::*, skeleton::*, texture::*, view::*,
+    actor::*, device::*, frame::*, geometry::*, lamp::*, lamp_frame::*, lamp_plan::*, lamp_planner::*,
+    material::*, pick::*, plan::*, planner::*, posing::*, renderer::*, scene::*, settings::*, shadows::*,
+    skeleton::*, texture::*, view::*,
 };

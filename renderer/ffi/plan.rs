@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::Result,
     geometry::Aabb,
-    shadows::cascade::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy},
+    shadows::cascade::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy, Work},
 };
 
 /// Which cascades an entity casts into.
@@ -37,7 +37,7 @@ pub struct HeliodonEntity {
 }
 
 impl HeliodonEntity {
-    fn read(&self) -> Result<EntityBounds> {
+    pub(super) fn read(&self) -> Result<EntityBounds> {
         let reach = choose(&REACHES, self.reach, "entity reach")?;
         Ok(EntityBounds { bounds: (&self.bounds).into(), revision: self.revision, reach })
     }
@@ -253,25 +253,36 @@ pub struct HeliodonPlan {
 pub(super) struct PublishedPlan {
     pub plan: Plan,
     pub root: HeliodonPlan,
-    _arrays: (Vec<Steps>, Vec<HeliodonWork>),
+    _arrays: (Vec<Steps<HeliodonRegion>>, Vec<HeliodonWork>),
 }
 
-struct Steps {
-    copies: [Vec<HeliodonTileCopy>; 2],
-    clear: Vec<HeliodonRect>,
-    regions: [Vec<HeliodonRegion>; 3],
+/// The lists of some [`Work`], in C's form.
+pub(super) struct Steps<R> {
+    /// To restore, and to save.
+    pub copies: [Vec<HeliodonTileCopy>; 2],
+    pub clear: Vec<HeliodonRect>,
+    /// For each kind of caster.
+    pub regions: [Vec<R>; 3],
+}
+
+impl<R> Steps<R> {
+    pub fn of<'w, Own>(work: &'w Work<Own>) -> Self
+    where
+        R: From<&'w Own>,
+    {
+        let copy = |tile: &TileCopy| HeliodonTileCopy { layer: (&tile.layer).into(), pool: tile.pool.into() };
+        Self {
+            copies: [&work.restore, &work.save].map(|tiles| tiles.iter().map(copy).collect()),
+            clear: work.clear.iter().map(Into::into).collect(),
+            regions: [&work.statics, &work.entities, &work.tint]
+                .map(|regions| regions.iter().map(R::from).collect()),
+        }
+    }
 }
 
 impl PublishedPlan {
     pub fn new(plan: Plan) -> Self {
-        let copy = |tile: &TileCopy| HeliodonTileCopy { layer: (&tile.layer).into(), pool: tile.pool.into() };
-        let steps = plan.cascades.iter().map(|Cascade { work, .. }| Steps {
-            copies: [&work.restore, &work.save].map(|tiles| tiles.iter().map(copy).collect()),
-            clear: work.clear.iter().map(Into::into).collect(),
-            regions: [&work.statics, &work.entities, &work.tint]
-                .map(|regions| regions.iter().map(Into::into).collect()),
-        });
-        let steps: Vec<_> = steps.collect();
+        let steps: Vec<_> = plan.cascades.iter().map(|cascade| Steps::of(&cascade.work)).collect();
         let work = steps.iter().enumerate().map(|(i, steps)| {
             let Steps { copies: [restore, save], clear, regions: [statics, entities, tint] } = steps;
             HeliodonWork {

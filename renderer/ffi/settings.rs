@@ -63,7 +63,7 @@ pub struct HeliodonSettings {
     pub wind_distance: f64,
     /// The sun's angular diameter in degrees, for the soft filter.
     pub sun_diameter: f64,
-    /// How much of the sun's light a shadow takes away, 0 to 1.
+    /// How much of a light a shadow takes away, 0 to 1.
     pub strength: f64,
     /// Scales the allowance for the rounding of stored depths.
     pub depth_bias: f64,
@@ -71,8 +71,10 @@ pub struct HeliodonSettings {
     pub normal_bias: f64,
     /// How edges are drawn.
     pub filter: HeliodonFilter,
-    /// Keep what was drawn. Without it, every cascade is redrawn whole in every frame.
+    /// Keep what was drawn. Without it, every map is redrawn whole in every frame.
     pub cache: bool,
+    /// MiB for the lamps' maps, 4 to 1024, on top of the sun's. At 0 the two share what the sun's would take alone.
+    pub lamp_memory: u32,
 }
 
 impl From<&ShadowSettings> for HeliodonSettings {
@@ -93,6 +95,7 @@ impl From<&ShadowSettings> for HeliodonSettings {
             normal_bias: settings.normal_bias,
             filter: FILTERS.iter().take_while(|&&filter| filter != settings.filter).count() as u32,
             cache: settings.cache,
+            lamp_memory: settings.lamp_memory.unwrap_or(0),
         }
     }
 }
@@ -122,6 +125,7 @@ pub(super) unsafe fn read_settings(settings: *const HeliodonSettings) -> Result<
         depth_bias: settings.depth_bias,
         normal_bias: settings.normal_bias,
         cache: settings.cache,
+        lamp_memory: Some(settings.lamp_memory).filter(|&mib| mib != 0),
     })
 }
 
@@ -134,6 +138,20 @@ pub unsafe extern "C" fn heliodon_settings_preset(
     let value = || Ok((&ShadowSettings::from(choose(&PRESETS, preset, "preset")?)).into());
     // SAFETY: the module's contract.
     Guard::default().run(|| unsafe { fill(settings, "settings", value) })
+}
+
+/// Changes `settings` to those to give both planners of a scene that has a sun and lamps, so that they share memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_settings_share_with_lamps(
+    settings: *mut HeliodonSettings,
+) -> HeliodonResult {
+    Guard::default().run(|| {
+        // SAFETY: the module's contract.
+        let own = unsafe { read_settings(settings) }?;
+        own.validate()?;
+        // SAFETY: as above.
+        unsafe { fill(settings, "settings", || Ok((&own.shared_with_lamps()).into())) }
+    })
 }
 
 #[cfg(test)]

@@ -13,9 +13,12 @@ use super::{
     boundary::{Guard, Object, call, call_for, create, destroy, fill},
     settings::read_settings,
 };
-use crate::shadows::{CasterPipeline, GLSL_INCLUDE, Shadows};
+use crate::{
+    interop::CasterBatch,
+    shadows::{CasterKind, CasterPipeline, GLSL_INCLUDE, Shadows},
+};
 
-/// One view's cascades and their cache. Use it with one renderer, once a frame at most.
+/// One view's shadow maps and their cache. Use it with one renderer, once a frame at most.
 pub struct HeliodonShadows {
     guard: Guard,
     pub(super) shadows: Shadows,
@@ -97,23 +100,26 @@ pub struct HeliodonCasterPipeline {
     pub struct_size: usize,
     /// The depth attachment's format.
     pub depth_format: vk::Format,
-    /// Depth clamp, no culling and no depth bias.
+    /// No culling and no depth bias; depth clamp for the sun.
     pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
-    /// A less-than test that writes.
+    /// A test that writes: less-than for the sun, and greater-than for lamps.
     pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
 }
 
-/// Fills `state`, whose `struct_size` is set. Of the settings, only the filter changes it.
+impl From<CasterPipeline> for HeliodonCasterPipeline {
+    fn from(CasterPipeline { depth_format, rasterization, depth_stencil }: CasterPipeline) -> Self {
+        Self { struct_size: size_of::<Self>(), depth_format, rasterization, depth_stencil }
+    }
+}
+
+/// Fills `state`, whose `struct_size` is set, for the sun. Of the settings, only the filter changes it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn heliodon_shadows_caster_pipeline(
     shadows: Option<&mut HeliodonShadows>,
     state: *mut HeliodonCasterPipeline,
 ) -> HeliodonResult {
     call(shadows, |it| {
-        let CasterPipeline { depth_format, rasterization, depth_stencil } =
-            CasterPipeline::new(it.shadows.settings());
-        let struct_size = size_of::<HeliodonCasterPipeline>();
-        let value = HeliodonCasterPipeline { struct_size, depth_format, rasterization, depth_stencil };
+        let value = CasterPipeline::new(it.shadows.settings()).into();
         // SAFETY: the module's contract.
         unsafe { fill(state, "caster pipeline", || Ok(value)) }
     })
@@ -131,6 +137,17 @@ pub struct HeliodonCasterBatch {
     pub region: HeliodonRegion,
     /// Draw the entities that the region lists. Otherwise draw the static casters that touch it.
     pub entities: bool,
+}
+
+impl From<&CasterBatch<'_>> for HeliodonCasterBatch {
+    fn from(batch: &CasterBatch) -> Self {
+        Self {
+            commands: batch.commands,
+            cascade: HeliodonCascade::new(batch.index, batch.cascade),
+            region: batch.region.into(),
+            entities: batch.kind == CasterKind::Entity,
+        }
+    }
 }
 
 /// Records the casters of one batch. It must return: no exception or `longjmp` may leave it.

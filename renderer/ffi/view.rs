@@ -24,6 +24,10 @@ pub const HELIODON_DISPLAY_TILES: HeliodonDisplay = 3;
 pub const HELIODON_DISPLAY_TEXELS: HeliodonDisplay = 4;
 /// The shadow maps themselves.
 pub const HELIODON_DISPLAY_MAPS: HeliodonDisplay = 5;
+/// The share of the lamps' light that reaches opaque surfaces, as linear grey.
+pub const HELIODON_DISPLAY_LAMPS: HeliodonDisplay = 6;
+/// The lamps' atlas, and what this frame drew into it.
+pub const HELIODON_DISPLAY_ATLAS: HeliodonDisplay = 7;
 
 /// One picture of a scene. The fields after `sun_color` may be left zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +67,8 @@ pub struct HeliodonView {
     pub secondary: bool,
     /// Draw every mesh exactly, with no level of detail.
     pub full_detail: bool,
+    /// This many lux from lamps are as bright as a white sun; 0 is 25.
+    pub white_lux: f32,
 }
 
 pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
@@ -85,6 +91,7 @@ pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
         also_needed: boxes.iter().map(Into::into).collect(),
         secondary: view.secondary,
         detail_tolerance: if view.full_detail { 0.0 } else { plain.detail_tolerance },
+        white_lux: if view.white_lux == 0.0 { plain.white_lux } else { view.white_lux },
         ..plain
     })
 }

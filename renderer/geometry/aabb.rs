@@ -2,6 +2,8 @@
 
 use glam::{BVec3, DAffine3, DVec3};
 
+use crate::error::{Result, require};
+
 /// An axis-aligned box. It may be flat, or [empty](Self::EMPTY).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
@@ -33,6 +35,15 @@ impl Aabb {
     /// Whether no coordinate is infinite or NaN.
     pub fn is_finite(&self) -> bool {
         self.min.is_finite() && self.max.is_finite()
+    }
+
+    /// Names the first box that is neither finite nor empty.
+    pub(crate) fn validate_all<'a>(boxes: impl Iterator<Item = &'a Self>) -> Result<()> {
+        // A finite size is the quickest proof.
+        boxes.filter(|bounds| !bounds.size().element_sum().is_finite()).try_for_each(|bounds| {
+            require!(bounds.is_finite() || *bounds == Self::EMPTY, "bounds", "{bounds:?} is not finite");
+            Ok(())
+        })
     }
 
     /// Whether a point lies in the box, or on it.

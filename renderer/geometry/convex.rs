@@ -47,6 +47,12 @@ impl Plane {
         planes.iter().fold(false, |excluded, plane| excluded | plane.excludes(bounds))
     }
 
+    /// The same half-space, with distances in world units.
+    pub fn normalized(&self) -> Self {
+        let scale = self.normal.length_recip();
+        Self { normal: self.normal * scale, offset: self.offset * scale }
+    }
+
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, offset: -self.offset }
     }

@@ -35,6 +35,11 @@ impl Rect {
         Self { min: self.min * factor, max: self.max * factor }
     }
 
+    /// Counts it from the first cell of `outer`, and cuts off what sticks out of that.
+    pub(crate) fn within(&self, outer: &Self) -> Self {
+        Self { min: (outer.min + self.min).min(outer.max), max: (outer.min + self.max).min(outer.max) }
+    }
+
     pub(crate) fn cells(self) -> impl Iterator<Item = UVec2> {
         (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| UVec2::new(x, y)))
     }

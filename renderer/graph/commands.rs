@@ -123,6 +123,15 @@ impl<'a> Commands<'a> {
         unsafe { self.device().cmd_set_scissor(self.raw, 0, &[rect_2d(&rect)]) };
     }
 
+    /// Maps clip space to a rectangle of the attachments, in place of all of them.
+    pub(crate) fn viewport(&self, rect: &Rect) {
+        let (corner, size) = (rect.min.as_vec2(), rect.size().as_vec2());
+        let viewport =
+            vk::Viewport::default().x(corner.x).y(corner.y).width(size.x).height(size.y).max_depth(1.0);
+        // SAFETY: the buffer is recording.
+        unsafe { self.device().cmd_set_viewport(self.raw, 0, &[viewport]) };
+    }
+
     /// Chooses the faces to skip. Front faces wind counter-clockwise, unless `mirrored`.
     pub fn cull(&self, faces: vk::CullModeFlags, mirrored: bool) {
         let front = if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };

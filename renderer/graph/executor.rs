@@ -208,7 +208,23 @@ impl Executor {
         &mut self,
         items: impl ExactSizeIterator<Item = T>,
     ) -> Result<BufferSlice> {
-        let (slice, bytes) = self.stage(items.len() * size_of::<T>())?;
+        self.fill(Place::Host, items)
+    }
+
+    /// Like [`upload`](Self::upload), with no list in between.
+    pub fn upload_each<T: bytemuck::Pod>(
+        &mut self,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> Result<BufferSlice> {
+        self.fill(Place::Device, items)
+    }
+
+    fn fill<T: bytemuck::Pod>(
+        &mut self,
+        place: Place,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> Result<BufferSlice> {
+        let (slice, bytes) = self.reserve(place, items.len() * size_of::<T>())?;
         for (item, out) in items.zip(bytes.chunks_exact_mut(size_of::<T>())) {
             out.copy_from_slice(bytemuck::bytes_of(&item));
         }

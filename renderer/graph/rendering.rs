@@ -120,13 +120,9 @@ impl Targets {
         let info = vk::RenderingInfo::default().render_area(rect_2d(&area)).layer_count(1);
         let info =
             depth.iter().fold(info.color_attachments(&colors), |info, depth| info.depth_attachment(depth));
-        let size = first.size.as_vec2();
-        let viewport = vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0);
         // SAFETY: the barriers have put the attachments in these layouts, and their sizes match.
-        unsafe {
-            commands.device().cmd_begin_rendering(commands.raw(), &info);
-            commands.device().cmd_set_viewport(commands.raw(), 0, &[viewport]);
-        }
+        unsafe { commands.device().cmd_begin_rendering(commands.raw(), &info) };
+        commands.viewport(&Rect::of_size(first.size));
         let format = |target: &Target| target.image.desc.format;
         let formats = Attachments {
             colors: std::array::from_fn(|i| self.colors.get(i).map(format)),

@@ -122,8 +122,7 @@ impl Host {
     /// An 8-bit image to draw `display` to and [`read`](Self::read) back: linear for the shadow display,
     /// and otherwise sRGB.
     pub fn target(&self, size: UVec2, display: Display) -> Result<PersistentImage> {
-        let format =
-            if display == Display::Shadow { vk::Format::R8G8B8A8_UNORM } else { vk::Format::R8G8B8A8_SRGB };
+        let format = if display.is_a_mask() { vk::Format::R8G8B8A8_UNORM } else { vk::Format::R8G8B8A8_SRGB };
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         PersistentImage::new(self.gpu(), "target", ImageDesc::new(size, format), usage)
     }

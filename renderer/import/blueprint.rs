@@ -7,9 +7,10 @@ use glam::DAffine3;
 use super::{
     driven::Driven,
     error::{Cause, ImportError, Result},
+    light::LightNode,
     material::Look,
     parts::Part,
-    viewpoint::{CameraNode, SunNode},
+    viewpoint::CameraNode,
 };
 use crate::{
     animation::{Actor, Clip, Skeleton},
@@ -43,7 +44,8 @@ pub(super) struct Blueprint {
     pub cameras: Vec<CameraNode>,
     /// The first that has no flaw.
     pub first_camera: usize,
-    pub sun: Option<SunNode>,
+    pub sun: Option<LightNode>,
+    pub lamps: Vec<LightNode>,
     pub shadow_distance: Option<f64>,
 }
 

@@ -22,6 +22,7 @@ use super::{
     files::Files,
     geometry::{self, Source},
     hierarchy::Hierarchy,
+    light,
     material::{self, Look},
     parts,
     pointer::Animatable,
@@ -129,6 +130,7 @@ fn read(path: &Path, document: Document, report: &Report) -> Result<Blueprint> {
         cameras: viewpoint::cameras(&document, hierarchy.shown(), &animatable.cameras)?,
         first_camera: 0,
         sun: None,
+        lamps: Vec::new(),
         shadow_distance: extras::shadow_distance(&document)?,
         weights: animatable.weights,
         ensemble: animation::ensemble(&clips),
@@ -142,8 +144,8 @@ fn read(path: &Path, document: Document, report: &Report) -> Result<Blueprint> {
     };
 
     let actor = blueprint.actor(&Scene::new(), DAffine3::IDENTITY)?;
-    let shown = hierarchy.shown.iter().map(|&(node, _)| node);
-    blueprint.sun = viewpoint::sun(&document, shown, &animatable.lights, &peaks, &actor)?;
+    let shown = hierarchy.shown.iter().map(|(node, wishes)| (*node, wishes.casts != Some(false))).collect();
+    (blueprint.sun, blueprint.lamps) = light::sort(&document, &shown, &animatable.lights, &peaks, &actor)?;
     let check = |camera: &CameraNode| {
         document.warnings.tolerate(format_args!("camera {}", camera.index), camera.posed(&actor, 1.0))
     };
@@ -178,7 +180,7 @@ fn animatable(
             .map_or(Ok(()), |mesh| all.add_weights(document, node, document.get(mesh)?))?;
     }
     all.cameras = viewpoint::optics(document);
-    all.lights = viewpoint::glows(document, hierarchy.shown())?;
+    all.lights = light::glows(document, hierarchy.shown())?;
     Ok(all)
 }
 

@@ -32,6 +32,7 @@ mod hierarchy;
 mod image;
 mod instancing;
 mod ktx;
+mod light;
 mod load;
 mod material;
 mod mend;

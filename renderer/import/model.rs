@@ -13,7 +13,7 @@ use super::{
 use crate::{
     animation::{Actor, Clip},
     geometry::{Aabb, Camera},
-    scene::{InstanceId, Scene, Sun},
+    scene::{InstanceId, LampId, Scene, Sun},
 };
 
 /// An [`Asset`] in a [`Scene`], with a transform and a pose of its own. Dropping it leaves the scene as it was last
@@ -52,7 +52,7 @@ impl Model {
         Asset::load(path)?.place(scene, DAffine3::IDENTITY)
     }
 
-    /// Takes its instances out of the scene. The asset's meshes, materials and textures go with its last model there,
+    /// Takes its instances and lamps out of the scene. The asset's meshes, materials and textures go with its last model there,
     /// unless the host's own instances use them. What the host has attached stays where it is.
     pub fn remove(mut self, scene: &mut Scene) -> Result<(), ImportError> {
         self.actor.check_scene(scene).map_err(|error| self.blueprint().error(error))?;
@@ -88,7 +88,12 @@ impl Model {
         self.placing.instances.iter().map(|&(id, part)| (id, self.blueprint().parts[part].attachment.joint))
     }
 
-    /// Holds those as they were last posed, in the world.
+    /// Its lamps, each with the node that carries it. They follow their nodes, and keep your other changes unless the file animates their numbers.
+    pub fn lamps(&self) -> impl Iterator<Item = (LampId, usize)> {
+        self.placing.lamps.iter().zip(&self.blueprint().lamps).map(|(id, light)| (*id, light.node))
+    }
+
+    /// Holds its instances as they were last posed, in the world.
     pub fn bounds(&self, scene: &Scene) -> Aabb {
         let placed = self.instances().filter_map(|(id, _)| scene.placed(id));
         placed.fold(Aabb::EMPTY, |all, placed| all.union(&placed.bounds)).translated(-scene.origin())
@@ -179,6 +184,14 @@ impl Model {
         let blueprint = &self.asset.0.blueprint;
         self.actor.update(scene).map_err(|error| blueprint.error(error))?;
         self.origin = scene.origin();
+        for (light, &id) in blueprint.lamps.iter().zip(&self.placing.lamps) {
+            // What the host has removed is its business.
+            let Ok(old) = scene.lamps.get(id) else { continue };
+            let lamp = light.follow(old, &self.actor);
+            if lamp != old {
+                scene.lamps.set(id, lamp).map_err(|error| blueprint.error(error))?;
+            }
+        }
         for &(index, id) in &self.placing.materials {
             let material =
                 blueprint.materials[index].at(self.actor.values()).material(|it| self.placing.textures[it]);
@@ -197,7 +210,13 @@ impl Model {
 
     /// The strongest directional light, as last updated. Its colour is scaled by its share of its greatest intensity.
     pub fn sun(&self) -> Option<Sun> {
-        self.blueprint().sun.as_ref()?.posed(&self.actor)
+        self.blueprint().sun.as_ref()?.sun(&self.actor)
+    }
+
+    /// That greatest intensity, in lux. As a view's [`white_lux`](crate::View::white_lux), it keeps the file's lamps as
+    /// bright beside its sun as it says.
+    pub fn sun_lux(&self) -> Option<f32> {
+        self.blueprint().sun.as_ref().map(|sun| sun.peak_intensity())
     }
 
     /// Whether what plays moves the [`sun`](Self::sun).

@@ -8,8 +8,9 @@ use super::{
     document::Document,
     driven::{Driven, Fields},
     error::{Cause, Result},
+    light::Glow,
     material::Look,
-    viewpoint::{Glow, Optics},
+    viewpoint::Optics,
 };
 use crate::animation::Target;
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     animation::Actor,
-    scene::{Instance, InstanceId, MaterialId, MeshId, Scene, TextureId},
+    scene::{Instance, InstanceId, LampId, MaterialId, MeshId, Scene, TextureId},
 };
 
 /// What all of a file's placings in one scene share.
@@ -56,6 +56,8 @@ pub(super) struct Placing {
     stock: u64,
     /// Each with its part.
     pub instances: Vec<(InstanceId, usize)>,
+    /// One for each of the file's.
+    pub lamps: Vec<LampId>,
     /// The animated materials, each with its place among the file's.
     pub materials: Vec<(usize, MaterialId)>,
     /// All of the file's, if there are any such materials.
@@ -99,6 +101,7 @@ impl Stocks {
     /// The stock goes with the last placing.
     pub fn remove(&self, placing: Placing, scene: &mut Scene) {
         placing.instances.into_iter().for_each(|(id, _)| _ = scene.remove_instance(id));
+        placing.lamps.into_iter().for_each(|id| _ = scene.remove_lamp(id));
         placing.materials.into_iter().for_each(|(_, id)| _ = scene.remove_material(id));
         let stocks = &mut self.lock().0;
         let Some(index) = stocks.iter().position(|stock| stock.number == placing.stock) else { return };
@@ -129,6 +132,9 @@ impl Placing {
         }
         if !self.materials.is_empty() {
             self.textures.clone_from(&stock.textures);
+        }
+        for light in &blueprint.lamps {
+            self.lamps.push(scene.lamps.add(light.lamp(actor))?);
         }
         self.instances.reserve_exact(blueprint.parts.len());
         for (index, part) in blueprint.parts.iter().enumerate() {

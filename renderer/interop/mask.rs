@@ -72,7 +72,7 @@ impl Frame<'_> {
             "the depth buffer, the normals and the target must have one size and one sample"
         );
         depth.validate()?;
-        let Some(shadows) = shadows else {
+        let Some(shadows) = shadows.filter(|map| !map.plan.cascades.is_empty()) else {
             self.graph.pass(GROUP, "mask").color(target, Load::Clear([1.0; 4])).record(|_| Ok(()));
             return Ok(());
         };

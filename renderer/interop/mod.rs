@@ -7,8 +7,8 @@ mod inset;
 mod mask;
 mod publish;
 
-pub use callback::CasterBatch;
+pub use callback::{Batch, CasterBatch, LampBatch};
 pub use depth::HostDepth;
-pub use publish::ShadowBindings;
+pub use publish::{LampBindings, ShadowBindings};
 #[cfg(test)]
 pub(crate) use {depth::ExportUniforms, mask::MaskUniforms};

@@ -4,6 +4,9 @@ use glam::{DVec3, Vec3};
 
 use crate::scene::Sun;
 
+/// The luminance of a white sun's light at noon.
+pub(super) const NOON: f32 = 1.25;
+
 /// 1 is a white matt surface that the tone curve shows near white.
 pub(crate) struct Daylight {
     pub sun: Vec3,

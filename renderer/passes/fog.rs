@@ -1,16 +1,12 @@
-//! Volumetric fog, lit through the cascades.
+//! Volumetric fog, lit through the shadow maps.
 
 use ash::vk;
 use glam::UVec2;
 
-use super::picture::Picture;
+use super::{picture::Picture, view::lit_set};
 use crate::{
     geometry::Projection,
-    gpu::{
-        Binding,
-        BindingKind::{Sampled, Storage, Uniform},
-        ImageDesc, PipelineDesc,
-    },
+    gpu::{Binding, ImageDesc, PipelineDesc},
     graph::{Access, Graph},
     scene::Fog,
     shaders::{MaterialFlags, Variant, ViewFlags, WORKGROUP_SIDE, compiled},
@@ -57,19 +53,17 @@ pub(crate) fn scatter(graph: &mut Graph, picture: &mut Picture, fog: &Fog) {
     let inputs = *view;
     view.fog = volume;
     view.variant.view |= ViewFlags::FOGGY;
-    graph.pass(group, "fog").sample(inputs.shadows.images()).overwrite(volume, Access::Storage).record(
-        move |commands| {
-            let desc = PipelineDesc {
-                constants: Variant { filter: Filter::Bilinear as u32, ..inputs.variant }
-                    .constants(MaterialFlags::empty()),
-                ..PipelineDesc::compute(compiled::FOG_COMP, &[&[Uniform, Uniform, Sampled, Sampled, Storage]])
-            };
-            let mut bindings = inputs.shadows.bindings(commands, inputs.uniforms)?;
-            bindings.push(Binding::Storage(commands.array_view(volume)));
-            // SAFETY: the bindings are the shader's, and the pass declared them.
-            unsafe {
-                commands.dispatch(&desc, &bindings, size.map(|rays| rays.div_ceil(WORKGROUP_SIDE)).extend(1))
-            }
-        },
-    );
+    inputs.declare(graph.pass(group, "fog")).overwrite(volume, Access::Storage).record(move |commands| {
+        let desc = PipelineDesc {
+            constants: Variant { filter: Filter::Bilinear as u32, ..inputs.variant }
+                .constants(MaterialFlags::empty()),
+            ..PipelineDesc::compute(compiled::FOG_COMP, const { &[lit_set!(Storage)] })
+        };
+        let mut bindings = inputs.lights(commands)?;
+        bindings.push(Binding::Storage(commands.array_view(volume)));
+        // SAFETY: the bindings are the shader's, and the pass declared them.
+        unsafe {
+            commands.dispatch(&desc, &bindings, size.map(|rays| rays.div_ceil(WORKGROUP_SIDE)).extend(1))
+        }
+    });
 }

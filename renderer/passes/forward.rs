@@ -5,22 +5,18 @@ use ash::vk;
 use super::{
     picture::Picture,
     surfaces::{self, Phase, Surfaces},
-    view::ViewInputs,
+    view::{ViewInputs, lit_set},
 };
 use crate::{
     error::Result,
-    gpu::{
-        Binding,
-        BindingKind::{self, Sampled, Uniform},
-        Depth, ImageDesc, PipelineDesc,
-    },
+    gpu::{Binding, BindingKind, Depth, ImageDesc, PipelineDesc},
     graph::{Commands, Graph, ImageHandle, Load},
     shaders::compiled,
     visibility::{DrawState, Draws, MATERIAL_SET},
 };
 
-/// The view, the shadows, the fog and the reflection.
-const VIEW_SET: &[BindingKind] = &[Uniform, Uniform, Sampled, Sampled, Sampled, Sampled];
+/// The view, the lights, the fog and the reflection.
+const VIEW_SET: &[BindingKind] = lit_set!(Sampled, Sampled);
 
 /// Where a multisampled picture is drawn before it is resolved to `target`.
 pub(crate) fn image(graph: &mut Graph, target: ImageHandle, samples: u32) -> ImageHandle {
@@ -35,7 +31,7 @@ pub(crate) fn opaque(
     targets: [ImageHandle; 2],
 ) {
     let (view, draws) = (picture.inputs, surfaces.opaque.clone());
-    let pass = phase.pass(graph, picture, "forward", targets).sample(view.images()).sample([view.reflection]);
+    let pass = view.declare(phase.pass(graph, picture, "forward", targets)).sample([view.reflection]);
     Draws::declare(pass, [&draws]).record(move |commands| {
         let bindings = view.bindings(commands, &[view.reflection])?;
         shade(commands, &view, &draws, &bindings)
@@ -57,7 +53,7 @@ pub(crate) fn layered(
     let name = if resolve.is_some() { "sky and translucent" } else { "translucent" };
     let pass = graph.pass(picture.group, name).area(picture.area).color(color, Load::Keep);
     let pass = resolve.into_iter().fold(pass, |pass, target| pass.resolve(target)).depth(depth, Load::Keep);
-    Draws::declare(pass.sample(view.images()).sample([view.reflection]), [&draws]).record(move |commands| {
+    Draws::declare(view.declare(pass).sample([view.reflection]), [&draws]).record(move |commands| {
         let bindings = view.bindings(commands, &[view.reflection])?;
         if resolve.is_some() {
             let sky = PipelineDesc {

@@ -1,9 +1,11 @@
 //! The picture: one file for each pass, with the structs that its shaders read.
 
+pub(crate) mod atlas;
 mod daylight;
 pub(crate) mod fog;
 pub(crate) mod forward;
 pub(crate) mod gbuffer;
+pub(crate) mod lamps;
 pub(crate) mod lighting;
 mod mirror;
 mod picture;

@@ -11,7 +11,7 @@ use crate::{
     geometry::{Aabb, Camera, Plane, Rect},
     graph::ImageHandle,
     scene::View,
-    shaders::{Display, Variant, ViewFlags},
+    shaders::{Variant, ViewFlags},
     shadows::{ShadowInputs, ShadowMap},
     visibility::Context,
 };
@@ -35,6 +35,8 @@ pub(crate) struct Picture<'m> {
     /// Stands in for the near plane.
     pub clip: Option<Plane>,
     pub inputs: ViewInputs,
+    /// The eye, in the coordinates of the shadows' plans.
+    pub(super) shadows_origin: DVec3,
 }
 
 impl<'m> Picture<'m> {
@@ -64,15 +66,18 @@ impl<'m> Picture<'m> {
             uniforms: ViewUniforms::new(&camera, clip, size, view, scene.wind_phase()),
             variant: Variant { display: view.display, view: flags, ..shadows.variant },
             shadows,
+            lamps: None,
+            lamp_shadows: None,
+            blank,
             fog: blank,
             reflection: reflection.unwrap_or(blank),
         };
-        Self { group, role, camera, size, area, clip, inputs }
+        Self { group, role, camera, size, area, clip, inputs, shadows_origin: eye }
     }
 
     /// Whether mirrors and translucent surfaces are drawn.
     pub(super) fn has_layers(&self) -> bool {
-        self.inputs.variant.display != Display::Shadow
+        !self.inputs.variant.display.is_a_mask()
     }
 
     /// The half-spaces that hold what it shows.

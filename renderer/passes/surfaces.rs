@@ -76,7 +76,7 @@ impl Surfaces {
         counts += layered.counts;
 
         // A mirror's depths are measured from its glass, and the maps' display shows no surface.
-        let is_plain = clip.is_none() && view.display != Display::Maps;
+        let is_plain = clip.is_none() && !matches!(view.display, Display::Maps | Display::Atlas);
         let occluded =
             view.occlusion_culling && is_plain && counts.triangles * PIXELS_PER_TRIANGLE > area.area();
         let mut culling = Culling::new(context, jobs)?;

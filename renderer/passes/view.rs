@@ -1,4 +1,4 @@
-//! What every pass of one view shares: its uniforms, and the shadows and fog that it reads.
+//! What every pass of one view shares: its uniforms, and the shadows, lamps and fog that it reads.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Mat4, UVec2, Vec2, Vec3, Vec4};
@@ -7,8 +7,8 @@ use super::daylight::Daylight;
 use crate::{
     error::Result,
     geometry::{Camera, Plane, ndc_from_pixel},
-    gpu::{Binding, BindingKind, PipelineDesc, Sampler, Shader},
-    graph::{Commands, ImageHandle},
+    gpu::{Binding, BindingKind, BufferSlice, PipelineDesc, Sampler, Shader},
+    graph::{Access, BufferHandle, Commands, ImageHandle, PassBuilder},
     scene::View,
     shaders::{MaterialFlags, Variant, compiled},
     shadows::ShadowInputs,
@@ -39,6 +39,8 @@ pub(crate) struct ViewUniforms {
     pub pixels_per_unit: f32,
     pub decal_lift: f32,
     padding: [f32; 2],
+    pub slicing: Vec3,
+    pub list_stride: u32,
 }
 
 impl ViewUniforms {
@@ -71,11 +73,25 @@ impl ViewUniforms {
     }
 }
 
+/// The descriptor set of a pass that reads [the lights](ViewInputs::lights), and then has these kinds of binding.
+macro_rules! lit_set {
+    ($($more:ident),*) => {{
+        use $crate::gpu::BindingKind::*;
+        &[Uniform, Uniform, Sampled, Sampled, Buffer, Sampled, Buffer, Buffer, $($more),*]
+    }};
+}
+pub(super) use lit_set;
+
 #[derive(Clone, Copy)]
 pub(crate) struct ViewInputs {
     pub uniforms: ViewUniforms,
     pub variant: Variant,
     pub shadows: ShadowInputs,
+    /// The lamps in view, and the clusters' lists of those, if there are any.
+    pub lamps: Option<(BufferSlice, BufferHandle)>,
+    /// The rows that describe their maps, and the atlas.
+    pub lamp_shadows: Option<(BufferSlice, ImageHandle)>,
+    pub blank: ImageHandle,
     pub fog: ImageHandle,
     /// What mirrors show.
     pub reflection: ImageHandle,
@@ -88,13 +104,35 @@ impl ViewInputs {
         PipelineDesc { constants, ..PipelineDesc::new(compiled::FULLSCREEN_VERT, Some(shader), sets) }
     }
 
-    pub(super) fn images(&self) -> [ImageHandle; 3] {
-        [self.shadows.depth, self.shadows.tint, self.fog]
+    /// Says that a pass reads the lights, and the fog.
+    pub(super) fn declare<'g, 'a>(&self, pass: PassBuilder<'g, 'a>) -> PassBuilder<'g, 'a> {
+        let pass = pass.sample(self.shadows.images()).sample([self.atlas(), self.fog]);
+        self.lamps.into_iter().fold(pass, |pass, (_, lists)| pass.buffers(lists, Access::StorageRead))
     }
 
-    /// Bindings 0 to 4, which `shaders/common/shading.glsl` reads, and then `more`.
-    pub(super) fn bindings(&self, commands: &mut Commands, more: &[ImageHandle]) -> Result<Vec<Binding>> {
+    fn atlas(&self) -> ImageHandle {
+        self.lamp_shadows.map_or(self.blank, |(_, atlas)| atlas)
+    }
+
+    /// Bindings 0 to 7: the view, the sun's shadows, the lamps' shadows and the lamps.
+    pub(super) fn lights(&self, commands: &mut Commands) -> Result<Vec<Binding>> {
         let mut bindings = self.shadows.bindings(commands, self.uniforms)?;
+        // Any buffer will do for those that the variant doesn't read.
+        let Binding::Uniform(unread) = bindings[0] else { unreachable!("uniforms come first") };
+        let (lights, lists) =
+            self.lamps.map_or((unread, unread), |(lights, lists)| (lights, commands.buffer(lists)));
+        bindings.extend([
+            Binding::Buffer(self.lamp_shadows.map_or(unread, |(rows, _)| rows)),
+            Binding::Sampled(commands.view(self.atlas()), Sampler::NEAREST),
+            Binding::Buffer(lights),
+            Binding::Buffer(lists),
+        ]);
+        Ok(bindings)
+    }
+
+    /// Those and the fog, which `shaders/common/shading.glsl` reads, and then `more`.
+    pub(super) fn bindings(&self, commands: &mut Commands, more: &[ImageHandle]) -> Result<Vec<Binding>> {
+        let mut bindings = self.lights(commands)?;
         bindings.push(Binding::Sampled(commands.array_view(self.fog), Sampler::LINEAR));
         bindings.extend(more.iter().map(|&image| Binding::Sampled(commands.view(image), Sampler::NEAREST)));
         Ok(bindings)

@@ -11,6 +11,15 @@ new_key_type! {
     pub struct TextureId;
     /// Names an instance in the scene that gave it out.
     pub struct InstanceId;
+    /// Names a lamp in the scene that gave it out.
+    pub struct LampId;
+}
+
+impl LampId {
+    /// What shaders call the lamp: a small number that no other lamp in its scene has.
+    pub fn index(self) -> usize {
+        (row_of(self) as usize).saturating_sub(1)
+    }
 }
 
 /// A small number that no other live handle of its kind has: its row in a table.

@@ -12,6 +12,7 @@ use crate::geometry::Aabb;
 type Leaf<Id> = GeomWithData<Rectangle<[f64; 3]>, Id>;
 
 /// Wide nodes make for few cache misses.
+#[derive(Clone)]
 struct Params;
 
 impl RTreeParams for Params {
@@ -26,6 +27,7 @@ const SIZE_OCTAVES: f64 = 4.0;
 
 /// A tree for each range of sizes. In a shared one, the nodes above a floor would hold everything that stands on it,
 /// and draw in each newcomer however far from their other members it is.
+#[derive(Clone)]
 pub(crate) struct SpatialIndex<Id>(BTreeMap<i16, RTree<Leaf<Id>, Params>>);
 
 impl<Id> Default for SpatialIndex<Id> {

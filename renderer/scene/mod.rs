@@ -1,4 +1,4 @@
-//! What is drawn, and from where: meshes, materials, textures, instances and views. Plain data, with no Vulkan
+//! What is drawn, and from where: meshes, materials, textures, instances, lights and views. Plain data, with no Vulkan
 //! objects.
 
 mod caster;
@@ -8,8 +8,11 @@ mod ids;
 mod index;
 mod instance;
 mod journal;
+mod lamp;
+mod lamps;
 mod layers;
 mod levels;
+mod lighting;
 mod material;
 mod mesh;
 mod mesh_data;
@@ -36,10 +39,14 @@ mod weld;
 
 pub(crate) use cluster::Cluster;
 pub(crate) use ids::row_of;
-pub use ids::{InstanceId, MaterialId, MeshId, TextureId};
+pub use ids::{InstanceId, LampId, MaterialId, MeshId, TextureId};
 pub(crate) use index::SpatialIndex;
 pub use instance::{Instance, Mobility};
 pub(crate) use journal::{Change, Cursor};
+pub(crate) use lamp::Beam;
+#[cfg(feature = "import")]
+pub(crate) use lamp::luminance;
+pub use lamp::{Lamp, LampKind, MAX_LAMPS};
 pub(crate) use layers::Layering;
 pub(crate) use levels::{Level, Levels, MAX_LEVELS};
 pub use material::{AlphaMode, Material, TextureSlot, Wrap};

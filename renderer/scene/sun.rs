@@ -1,4 +1,4 @@
-//! The one light that casts.
+//! The light that gets the cascades.
 
 use glam::{DVec3, Vec3};
 
@@ -15,6 +15,9 @@ pub struct Sun {
 }
 
 impl Sun {
+    /// One that is straight below a world with +Y up, which leaves the night to the lamps.
+    pub const DOWN: Self = Self { direction: DVec3::NEG_Y, color: Vec3::ZERO, sets: true };
+
     /// A white sun in the given direction.
     pub fn toward(direction: DVec3) -> Self {
         Self { direction, color: Vec3::ONE, sets: true }

@@ -12,6 +12,9 @@ use crate::{
 /// Silhouettes that stray by less than this many pixels change few of them, and shadows need little more bias.
 const DETAIL_TOLERANCE: f64 = 1.0 / 3.0;
 
+/// What a household bulb gives two metres away.
+const WHITE_LUX: f32 = 25.0;
+
 /// This many pixels' widths cover the rasteriser's rounding of two surfaces that coincide.
 const ROUNDING_LIFT: f64 = 0.1;
 
@@ -31,6 +34,8 @@ pub struct View {
     pub camera: Camera,
     /// What lights it.
     pub sun: Sun,
+    /// How bright the scene's lamps look: this many lux from them are as bright as a white sun.
+    pub white_lux: f32,
     /// The world's vertical, for the sky and for fitting cascades.
     pub up: DVec3,
     /// The lit scene, or a debug display.
@@ -64,6 +69,7 @@ impl View {
         Self {
             camera,
             sun,
+            white_lux: WHITE_LUX,
             up: DVec3::Y,
             display: Display::Lit,
             tone_map: true,
@@ -91,6 +97,12 @@ impl View {
         require!(direction.try_normalize().is_some(), "sun direction", "{direction} has no direction");
         require!(color.is_finite(), "sun colour", "{color} is not finite");
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
+        require!(
+            self.white_lux.is_normal() && self.white_lux > 0.0,
+            "white lux",
+            "{} is not positive",
+            self.white_lux
+        );
         let tolerance = self.detail_tolerance;
         require!(
             tolerance >= 0.0 && tolerance.is_finite(),

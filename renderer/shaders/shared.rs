@@ -26,6 +26,16 @@ numbers! {
     MOST_GRAZING = 16;
     /// Tiles along a shadow layer's side, whatever its resolution: a row of them fits a word.
     TILES = u32::BITS;
+    /// The most lamps in a scene.
+    MOST_LAMPS = 8192;
+    /// A view's clusters of lamps: across the picture,
+    CLUSTER_COLUMNS = 24;
+    /// down it,
+    CLUSTER_ROWS = 16;
+    /// and into it.
+    CLUSTER_SLICES = 32;
+    /// The lamps that one word of a cluster's list has bits for.
+    LAMP_GROUP = 16;
 }
 
 /// What a view shows.
@@ -44,12 +54,30 @@ pub enum Display {
     Texels,
     /// The shadow maps themselves.
     Maps,
+    /// Of the light that lamps would give opaque surfaces unshadowed, the share that arrives, as linear grey. It is
+    /// black where they would give none.
+    Lamps,
+    /// The lamps' atlas: red where this frame drew it afresh, and yellow where it drew entities.
+    Atlas,
 }
 
 impl Display {
     /// Every display, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Lit, Self::Shadow, Self::Cascades, Self::Tiles, Self::Texels, Self::Maps];
+    pub const ALL: [Self; 8] = [
+        Self::Lit,
+        Self::Shadow,
+        Self::Cascades,
+        Self::Tiles,
+        Self::Texels,
+        Self::Maps,
+        Self::Lamps,
+        Self::Atlas,
+    ];
+
+    /// Whether it shows a share of light, as linear grey.
+    pub const fn is_a_mask(self) -> bool {
+        matches!(self, Self::Shadow | Self::Lamps)
+    }
 }
 
 bitflags! {
@@ -63,6 +91,9 @@ bitflags! {
         const CONTACT = 1 << 4;
         const TONE_MAP = 1 << 5;
         const ENCODE_SRGB = 1 << 6;
+        /// Some lamp is in view.
+        const LAMPLIT = 1 << 7;
+        const LAMP_SHADOWS = 1 << 8;
     }
 
     /// What a mesh and its material ask of the shaders. In GLSL each is a constant `bool`.
@@ -123,7 +154,7 @@ bitflags! {
     /// What culling tests for one viewpoint. In GLSL each is a mask, after `SWEEP_`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct SweepFlags: u32 {
-        /// It is for a shadow: only some tiles matter, and nothing is too near the light.
+        /// It is for a cascade: only some tiles matter, and nothing is too near the light.
         const TILED = 1;
         /// Skip what the depth pyramid hides.
         const OCCLUDED = 1 << 1;
@@ -131,5 +162,7 @@ bitflags! {
         const AGAIN = 1 << 2;
         /// Add up what is drawn.
         const COUNTED = 1 << 3;
+        /// Sprites turn to its origin, and take only their up from its axes.
+        const FROM_LAMP = 1 << 4;
     }
 }

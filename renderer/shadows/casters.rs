@@ -2,7 +2,10 @@
 
 use ash::vk;
 
-use super::cascade::{Cascade, Filter, Region, ShadowSettings, Work};
+use super::{
+    cascade::{Cascade, Filter, ShadowSettings, Work},
+    lamps::LampRegion,
+};
 use crate::{
     geometry::Rect,
     graph::{Commands, ImageHandle, PassBuilder},
@@ -11,15 +14,13 @@ use crate::{
 
 /// Names the shadows' passes.
 pub(crate) const GROUP: &str = "shadows";
-/// No caster: the far plane, and for the tint map white.
-pub(super) const EMPTY: [f32; 4] = [1.0; 4];
 
 /// Which casters a pass draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CasterKind {
-    /// The static ones that [touch](Region::touches) the region.
+    /// The static ones that [touch](super::cascade::Region::touches) the region.
     Static,
-    /// The entities that the region [lists](Region::entities).
+    /// The entities that the region [lists](super::cascade::Region::entities).
     Entity,
     /// Translucent ones, to the tint map. Only a [`Scene`](crate::Scene) has these.
     Translucent,
@@ -29,11 +30,20 @@ impl CasterKind {
     pub(super) const ALL: [Self; 3] = [Self::Static, Self::Entity, Self::Translucent];
 
     /// Where they are to be drawn.
-    pub(crate) fn regions(self, work: &Work) -> &[Region] {
+    pub(crate) fn regions<R>(self, work: &Work<R>) -> &[R] {
         match self {
             Self::Static => &work.statics,
             Self::Entity => &work.entities,
             Self::Translucent => &work.tint,
+        }
+    }
+
+    /// Names their passes.
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Static => "static",
+            Self::Entity => "entities",
+            Self::Translucent => "translucent",
         }
     }
 
@@ -49,14 +59,14 @@ impl CasterKind {
 pub struct CasterPipeline {
     /// The depth attachment's format.
     pub depth_format: vk::Format,
-    /// Depth clamp, no culling and no depth bias.
+    /// No culling and no depth bias; depth clamp for the sun.
     pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
-    /// A less-than test that writes.
+    /// A test that writes: less-than for the sun, and greater-than for lamps.
     pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
 }
 
 impl CasterPipeline {
-    /// The state for these settings. Only the filter changes it.
+    /// The state for the sun, with these settings. Only the filter changes it.
     pub fn new(settings: &ShadowSettings) -> Self {
         Self {
             // Soft shadows keep casters' true distances, which 16 bits can't span.
@@ -72,6 +82,16 @@ impl CasterPipeline {
                 .depth_test_enable(true)
                 .depth_write_enable(true)
                 .depth_compare_op(vk::CompareOp::LESS),
+        }
+    }
+
+    /// The state for lamps, whatever the settings.
+    pub fn for_lamps() -> Self {
+        let Self { rasterization, depth_stencil, .. } = Self::new(&ShadowSettings::default());
+        Self {
+            depth_format: vk::Format::D32_SFLOAT,
+            rasterization: rasterization.depth_clamp_enable(false),
+            depth_stencil: depth_stencil.depth_compare_op(vk::CompareOp::GREATER),
         }
     }
 }
@@ -92,19 +112,28 @@ impl TintInputs {
 }
 
 /// The parts of its layer that a pass empties before it draws.
-pub(crate) struct Clear(pub(super) Vec<Rect>);
+pub(crate) struct Clear {
+    pub(super) rects: Vec<Rect>,
+    pub(super) value: [f32; 4],
+}
 
 impl Clear {
     pub fn record(self, commands: &Commands) {
         // SAFETY: the rectangles lie in the render area of the layer, which is the only attachment.
-        unsafe { commands.clear_rects(self.0.into_iter(), EMPTY) };
+        unsafe { commands.clear_rects(self.rects.into_iter(), self.value) };
     }
 }
 
-/// One kind of caster in one cascade. Translucent ones have two such passes, one for each tint layer.
+/// What a pass draws into.
+pub(crate) enum Part<'p> {
+    /// With its index.
+    Cascade(usize, &'p Cascade),
+    Lamps(&'p [LampRegion]),
+}
+
+/// One kind of caster in one cascade, or in the atlas. Translucent ones have two such passes, one for each tint layer.
 pub(crate) struct CasterPass<'p> {
-    pub index: usize,
-    pub cascade: &'p Cascade,
+    pub part: Part<'p>,
     pub kind: CasterKind,
     pub clear: Clear,
     pub(super) tint: Option<TintInputs>,

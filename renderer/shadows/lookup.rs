@@ -3,7 +3,10 @@
 use bytemuck::Pod;
 use glam::DVec3;
 
-use super::cascade::{Plan, ShadowUniforms};
+use super::{
+    cascade::{OVERHANG, Plan, ShadowUniforms, Work},
+    lamps::LampPlan,
+};
 use crate::{
     error::Result,
     geometry::Camera,
@@ -16,13 +19,13 @@ use crate::{
 /// The text of `heliodon_shadows.glsl`, the lookup for a host's own shaders.
 pub const GLSL_INCLUDE: &str = include_str!("../../shaders/include/heliodon_shadows.glsl");
 
-/// A view lies within another if it sticks out by no more than this share of that one's size, as jitter does.
-const OVERHANG: f64 = 0.05;
+/// With no cascades to go by, views are compared at this many times the near plane's depth.
+const LAMPLIT_DEPTH: f64 = 100.0;
 
 /// One frame's shadows, for passes later in that frame to read.
 #[derive(Clone, Debug)]
 pub struct ShadowMap {
-    /// The cascades. If a [`Scene`](crate::Scene) cast into them, add [`origin`](Self::origin) to its positions to get theirs.
+    /// The cascades, of which there are none if only lamps cast. If a [`Scene`](crate::Scene) cast into them, add [`origin`](Self::origin) to its positions to get theirs.
     pub plan: Plan,
     /// The scene's [origin](crate::Scene::origin).
     pub origin: DVec3,
@@ -32,13 +35,29 @@ pub struct ShadowMap {
     pub depth: ImageHandle,
     /// The tint map, if there are translucent casters.
     pub tint: Option<ImageHandle>,
+    /// The lamps' maps, if any lamp casts.
+    pub lamps: Option<LampMap>,
+}
+
+/// One frame's lamp shadows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LampMap {
+    /// Where each map lies, and what was drawn. Its positions are those of the cascades' plan.
+    pub plan: LampPlan,
+    /// The frame's work, not counting the host's own casters.
+    pub stats: CascadeStats,
+    /// The atlas.
+    pub atlas: ImageHandle,
 }
 
 impl ShadowMap {
     /// Whether what a camera sees of the cascades' depths lies within the view that they were cast for.
     pub(crate) fn serves(&self, camera: &Camera) -> bool {
         let (own, camera) = (self.plan.camera, camera.translated(self.origin));
-        let middle = self.plan.cascades[self.plan.cascades.len() / 2].far.max(own.lens.near);
+        let middle = self.plan.cascades.get(self.plan.cascades.len() / 2).map(|cascade| cascade.far);
+        let middle =
+            middle.unwrap_or(own.lens.far.min(LAMPLIT_DEPTH * own.lens.near.abs())).max(own.lens.near);
         let depth = own.beyond(0.0).distance(camera.eye());
         let clip_from_position = own.clip_from_position(None);
         let within = |corner: DVec3| {
@@ -49,7 +68,7 @@ impl ShadowMap {
     }
 }
 
-/// One cascade's work in one frame. Casters are counted as they were handed to the device to cull;
+/// One cascade's work in one frame, or that of all lamps. Casters are counted as they were handed to the device to cull;
 /// [`Renderer::draw_counts`](crate::Renderer::draw_counts) says how many were drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CascadeStats {
@@ -66,6 +85,10 @@ pub struct CascadeStats {
 }
 
 impl CascadeStats {
+    pub(super) fn of<R>(work: &Work<R>) -> Self {
+        Self { texels_redrawn: work.texels_redrawn(), texels_copied: work.texels_copied(), ..Self::default() }
+    }
+
     /// Casters of every kind.
     pub fn total(&self) -> DrawCounts {
         let mut total = self.statics;
@@ -88,16 +111,16 @@ pub(crate) struct ShadowInputs {
 impl ShadowInputs {
     /// For shaders whose positions are relative to `origin`, which is in the plan's coordinates.
     pub fn new(shadows: Option<&ShadowMap>, origin: DVec3, blank: ImageHandle) -> Self {
-        let Some(ShadowMap { plan, depth, tint, .. }) = shadows else {
-            return Self {
-                uniforms: ShadowUniforms::unshadowed(),
-                depth: blank,
-                tint: blank,
-                variant: Variant::default(),
-            };
+        let variant = Variant {
+            filter: shadows.map_or(0, |map| map.plan.settings.filter as u32),
+            ..Variant::default()
+        };
+        let Some(ShadowMap { plan, depth, tint, .. }) = shadows.filter(|map| !map.plan.cascades.is_empty())
+        else {
+            return Self { uniforms: ShadowUniforms::unshadowed(), depth: blank, tint: blank, variant };
         };
         let view = ViewFlags::SHADOWED | tint.map_or(ViewFlags::empty(), |_| ViewFlags::TINTED);
-        let variant = Variant { filter: plan.settings.filter as u32, view, ..Variant::default() };
+        let variant = Variant { view, ..variant };
         Self { uniforms: plan.uniforms(origin), depth: *depth, tint: tint.unwrap_or(blank), variant }
     }
 

@@ -1,20 +1,24 @@
-//! The shadow images, and the passes that carry out a plan on them.
+//! The cascades' images, and the passes that carry out a plan on them.
 
 use ash::vk::{Format, ImageUsageFlags as Usage};
-use glam::{DVec3, UVec2};
+use glam::UVec2;
 
 use super::{
-    cascade::{Plan, ShadowSettings, TileCopy, Work},
-    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, EMPTY, GROUP, TintInputs},
-    lookup::{CascadeStats, ShadowMap},
+    cascade::{Plan, ShadowSettings},
+    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, GROUP, Part, TintInputs},
+    copies::{Direction, copy_tiles},
+    lookup::CascadeStats,
 };
 use crate::{
     error::Result,
     geometry::Rect,
     gpu::{Gpu, ImageDesc},
-    graph::{Access, Graph, ImageHandle, Load, PersistentImage},
+    graph::{Graph, ImageHandle, Load, PersistentImage},
     visibility::DrawCounts,
 };
+
+/// No caster: the far plane, and for the tint map white.
+const EMPTY: [f32; 4] = [1.0; 4];
 
 #[derive(Clone)]
 pub(super) struct Maps {
@@ -85,14 +89,13 @@ impl Maps {
         std::iter::once(&self.depth).chain(&self.pool).chain(&self.tint)
     }
 
-    /// Adds the passes for a plan. A cascade with no work adds none.
+    /// Adds the passes for a plan, and returns their figures, the depth map and the tint map. A cascade with no work adds none.
     pub fn draw<'a>(
         &self,
         graph: &mut Graph<'a>,
-        plan: Plan,
-        origin: DVec3,
+        plan: &Plan,
         casters: &dyn Casters<'a>,
-    ) -> ShadowMap {
+    ) -> (Vec<CascadeStats>, ImageHandle, Option<ImageHandle>) {
         for image in self.images().filter(|image| image.is_new()) {
             let image = graph.persistent(image);
             graph.clear(GROUP, "first clear", image, EMPTY);
@@ -100,15 +103,16 @@ impl Maps {
         let depth = graph.persistent(&self.depth);
         let [pool, tint] =
             [&self.pool, &self.tint].map(|image| image.as_ref().map(|image| graph.persistent(image)));
-        let mut stats: Vec<_> = plan.cascades.iter().map(|cascade| texel_counts(&cascade.work)).collect();
+        let mut stats: Vec<_> = plan.cascades.iter().map(|cascade| CascadeStats::of(&cascade.work)).collect();
         let draw =
-            |graph: &mut Graph<'a>, i, kind, map| draw_casters(graph, casters, &plan, i, kind, [depth, map]);
+            |graph: &mut Graph<'a>, i, kind, map| draw_casters(graph, casters, plan, i, kind, [depth, map]);
+        let layers = || plan.cascades.iter().zip(0..).map(|(cascade, i)| (depth.layer(i), &cascade.work));
 
-        pool.into_iter().for_each(|pool| copy_tiles(graph, &plan, depth, pool, Direction::Restore));
+        pool.into_iter().for_each(|pool| copy_tiles(graph, "tiles", layers(), pool, Direction::Restore));
         for (i, stats) in stats.iter_mut().enumerate() {
             stats.statics = draw(graph, i, CasterKind::Static, depth);
         }
-        pool.into_iter().for_each(|pool| copy_tiles(graph, &plan, depth, pool, Direction::Save));
+        pool.into_iter().for_each(|pool| copy_tiles(graph, "tiles", layers(), pool, Direction::Save));
         for (i, stats) in stats.iter_mut().enumerate() {
             stats.entities = draw(graph, i, CasterKind::Entity, depth);
         }
@@ -116,7 +120,7 @@ impl Maps {
             stats.translucent =
                 tint.map(|tint| draw(graph, i, CasterKind::Translucent, tint)).unwrap_or_default();
         }
-        ShadowMap { plan, origin, stats, depth, tint }
+        (stats, depth, tint)
     }
 }
 
@@ -132,10 +136,10 @@ fn draw_casters<'a>(
     let cascade = &plan.cascades[index];
     let scissors = kind.regions(&cascade.work).iter().map(|region| kind.texels(region.scissor));
     let Some(area) = scissors.clone().reduce(|a, b| a.union(&b)) else { return DrawCounts::default() };
-    let (label, mut clear) = match kind {
-        CasterKind::Static => ("static", cascade.work.clear.clone()),
-        CasterKind::Entity => ("entities", Vec::new()),
-        CasterKind::Translucent => ("translucent", scissors.collect()),
+    let mut clear = match kind {
+        CasterKind::Static => cascade.work.clear.clone(),
+        CasterKind::Entity => Vec::new(),
+        CasterKind::Translucent => scissors.collect(),
     };
     // Hardware clears as it loads almost for nothing.
     let all_new = clear.iter().map(Rect::area).sum::<u64>() == area.area()
@@ -148,65 +152,17 @@ fn draw_casters<'a>(
             Some(tint) => pass.color(layer, load).sample(tint.images()),
             None => pass.depth(layer, load),
         };
-        casters.draw(pass, CasterPass { index, cascade, kind, clear: Clear(clear.clone()), tint })
+        let clear = Clear { rects: clear.clone(), value: EMPTY };
+        casters.draw(pass, CasterPass { part: Part::Cascade(index, cascade), kind, clear, tint })
     };
     let [opaque, first] = [depth, map].map(|image| image.layer(index as u32));
     if kind != CasterKind::Translucent {
-        return add(label, first, None);
+        return add(kind.label(), first, None);
     }
-    add(label, first, Some(TintInputs { opaque, first: None }));
+    add(kind.label(), first, Some(TintInputs { opaque, first: None }));
     add(
         "first pane",
         map.layer((plan.cascades.len() + index) as u32),
         Some(TintInputs { opaque, first: Some(first) }),
     )
-}
-
-fn texel_counts(work: &Work) -> CascadeStats {
-    CascadeStats {
-        texels_redrawn: work.clear.iter().map(Rect::area).sum(),
-        texels_copied: work.restore.iter().chain(&work.save).map(|copy| copy.layer.area()).sum(),
-        ..CascadeStats::default()
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Direction {
-    Restore,
-    Save,
-}
-
-/// One pass that copies every cascade's tiles from the pool, or to it.
-fn copy_tiles(graph: &mut Graph, plan: &Plan, depth: ImageHandle, pool: ImageHandle, direction: Direction) {
-    let (name, layer_access, pool_access) = match direction {
-        Direction::Restore => ("restore tiles", Access::CopyDestination, Access::CopySource),
-        Direction::Save => ("save tiles", Access::CopySource, Access::CopyDestination),
-    };
-    let tiles = |work: &Work| match direction {
-        Direction::Restore => work.restore.clone(),
-        Direction::Save => work.save.clone(),
-    };
-    let layers = plan.cascades.iter().zip(0..).map(|(cascade, i)| (depth.layer(i), tiles(&cascade.work)));
-    let layers: Vec<(_, Vec<TileCopy>)> = layers.filter(|(_, tiles)| !tiles.is_empty()).collect();
-    if layers.is_empty() {
-        return;
-    }
-    let pass = graph.pass(GROUP, name).access(pool, pool_access);
-    layers.iter().fold(pass, |pass, (layer, _)| pass.access(*layer, layer_access)).record(move |commands| {
-        for (layer, tiles) in &layers {
-            let from_pool = |tile: &TileCopy| {
-                (Rect { min: tile.pool, max: tile.pool + tile.layer.size() }, tile.layer.min)
-            };
-            // SAFETY: the tiles lie on their images, which the pass declared, and no two overlap.
-            unsafe {
-                match direction {
-                    Direction::Restore => commands.copy_rects(pool, *layer, tiles.iter().map(from_pool)),
-                    Direction::Save => {
-                        commands.copy_rects(*layer, pool, tiles.iter().map(|tile| (tile.layer, tile.pool)))
-                    }
-                }
-            }
-        }
-        Ok(())
-    });
 }

@@ -1,24 +1,26 @@
-//! Culls a scene's casters to the regions of a plan, and draws them there.
+//! Culls a scene's casters to the regions of a frame's plans, and draws them there.
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat4};
 
 use super::{
-    cascade::{Cascade, Plan, Region},
-    casters::{CasterKind, CasterPass, Casters, GROUP},
+    caster_picks::{self, Movers},
+    casters::{CasterKind, CasterPass, Casters, GROUP, Part},
+    lamps::LampRegion,
+    system::Planned,
 };
 use crate::{
     error::Result,
-    geometry::{Plane, Rect},
+    geometry::Rect,
     gpu::{Binding, BindingKind, Blend, Depth, PipelineDesc, Sampler},
     graph::{Commands, PassBuilder},
-    resident::{Kind, Resident, Shape, Traits},
-    scene::{Instance, Topology},
+    resident::Shape,
+    scene::Instance,
     shaders::{MaterialFlags as Flags, Variant, compiled},
     visibility::{
         Context, Counter, Culling, DrawCounts, DrawList, DrawState, Draws, Jobs, MATERIAL_SET, Pick,
-        Viewpoint, near_to_far, vertex_buffers,
+        Viewpoint, vertex_buffers,
     },
 };
 
@@ -31,58 +33,72 @@ struct RegionConstants {
     padding: [f32; 3],
 }
 
-/// The casters that move, in the order of the planner's lists.
-pub(super) struct Movers<'a> {
-    pub opaque: Vec<Pick<'a>>,
-    pub translucent: Vec<Pick<'a>>,
+/// Where a region is drawn.
+#[derive(Clone, Copy)]
+struct Place {
+    /// `None` for the lamps' atlas.
+    cascade: Option<usize>,
+    kind: CasterKind,
+    /// Unless it is the whole layer.
+    viewport: Option<Rect>,
+    scissor: Rect,
 }
 
 #[derive(Clone)]
 struct RegionDraws {
-    pass: (usize, CasterKind),
-    scissor: Rect,
+    place: Place,
     constants: RegionConstants,
     counts: DrawCounts,
     draws: Draws,
 }
 
-/// The jobs of some regions, each with its pass and its scissor.
+/// The jobs of some regions.
 #[derive(Default)]
 pub(super) struct Picked {
     jobs: Jobs,
-    lists: Vec<((usize, CasterKind), Rect, DrawList)>,
+    lists: Vec<(Place, DrawList)>,
 }
 
 pub(super) struct SceneCasters(Vec<RegionDraws>);
 
 impl SceneCasters {
     /// Picks the casters of every region. They make one lot, unless the device could not cull so many at once.
-    pub fn pick(context: &Context, plan: &Plan, movers: &Movers, up: DVec3) -> Vec<Picked> {
+    pub fn pick(context: &Context, planned: &Planned, movers: &Movers, up: DVec3) -> Vec<Picked> {
         profiling::scope!("pick casters");
         let (mut lots, mut lot) = (Vec::new(), Picked::default());
-        for (index, cascade) in plan.cascades.iter().enumerate() {
-            let axes = Instance::upright(cascade.to_sun, up);
+        let mut add = |place: Place, viewpoint: Viewpoint, picks: &[(Pick, DrawState)]| {
+            let instances = picks.iter().map(|(pick, _)| pick.count()).sum();
+            if !Culling::has_room(context.executor.gpu(), &lot.jobs, instances) {
+                lots.push(std::mem::take(&mut lot));
+            }
+            lot.lists.push((place, lot.jobs.sweep(context.scene, context.resident, &viewpoint, picks)));
+        };
+        for (index, cascade) in planned.plan.cascades.iter().enumerate() {
+            let (axes, counter) = (Instance::upright(cascade.to_sun, up), Counter::Layer(index));
             let texel = cascade.texel_size.element_product().sqrt();
             let fineness = [texel, cascade.caster_tolerance() / texel];
             for kind in CasterKind::ALL {
                 for region in kind.regions(&cascade.work) {
-                    let viewpoint = Viewpoint::tiles(
-                        &region.clip_from_world,
-                        &axes,
-                        region.tiles.0,
-                        fineness,
-                        Counter::Layer(index),
+                    add(
+                        Place {
+                            cascade: Some(index),
+                            kind,
+                            viewport: None,
+                            scissor: kind.texels(region.scissor),
+                        },
+                        Viewpoint::tiles(&region.clip_from_world, &axes, region.tiles.0, fineness, counter),
+                        &caster_picks::for_cascade(context.resident, cascade, region, kind, movers),
                     );
-                    let picks = pick(context.resident, cascade, region, kind, movers);
-                    if !Culling::has_room(
-                        context.executor.gpu(),
-                        &lot.jobs,
-                        picks.iter().map(|(pick, _)| pick.count()).sum(),
-                    ) {
-                        lots.push(std::mem::take(&mut lot));
-                    }
-                    let list = lot.jobs.sweep(context.scene, context.resident, &viewpoint, &picks);
-                    lot.lists.push(((index, kind), kind.texels(region.scissor), list));
+                }
+            }
+        }
+        for kind in CasterKind::ALL {
+            for region in planned.lamps.iter().flat_map(|plan| kind.regions(&plan.work)) {
+                let picks = caster_picks::for_lamp(context.resident, region, kind, movers);
+                let place =
+                    Place { cascade: None, kind, viewport: Some(region.viewport), scissor: region.scissor };
+                if !picks.is_empty() {
+                    add(place, lamp_viewpoint(region, up), &picks);
                 }
             }
         }
@@ -99,96 +115,39 @@ impl SceneCasters {
                 context,
                 GROUP,
                 "cull casters",
-                lists.iter().map(|(.., list)| list.sweep).collect(),
+                lists.iter().map(|(_, list)| list.sweep).collect(),
                 None,
             );
-            for (pass, scissor, list) in lists {
-                let constants = RegionConstants {
-                    clip_from_position: list.sweep.clip_from_position,
-                    wind_phase,
-                    padding: [0.0; 3],
-                };
-                regions.push(RegionDraws {
-                    pass,
-                    scissor,
-                    constants,
-                    counts: list.counts,
-                    draws: Draws::new(context, &culling, &list)?,
-                });
+            for (place, list) in lists {
+                let clip_from_position = list.sweep.clip_from_position;
+                let constants = RegionConstants { clip_from_position, wind_phase, padding: [0.0; 3] };
+                let draws = Draws::new(context, &culling, &list)?;
+                regions.push(RegionDraws { place, constants, counts: list.counts, draws });
             }
         }
         Ok(Self(regions))
     }
 }
 
-/// What may cast into a region, from the sun down.
-fn pick<'a>(
-    resident: &'a Resident,
-    cascade: &Cascade,
-    region: &Region,
-    pass: CasterKind,
-    movers: &Movers<'a>,
-) -> Vec<(Pick<'a>, DrawState)> {
-    let tint = pass == CasterKind::Translucent;
-    let casts = |kind: &Kind| kind.traits.contains(Traits::CASTS) && kind.is_translucent() == tint;
-    let mut picks = Vec::new();
-    if pass != CasterKind::Entity {
-        resident.cells(
-            |bounds| region.touches(bounds),
-            |cell| {
-                if casts(&cell.kind) && !(cascade.windy && cell.kind.traits.contains(Traits::WINDBLOWN)) {
-                    picks.push((Pick::Cell(cell), state(&cell.kind, false)));
-                }
-            },
-        );
-    }
-    let movers = if tint { &movers.translucent } else { &movers.opaque };
-    let listed = region.entities.iter().map(|&i| (movers[i], movers[i].kind(resident)));
-    picks.extend(listed.filter(|(_, kind)| casts(kind)).map(|(pick, kind)| (pick, state(&kind, true))));
-    let depth = Plane::through(DVec3::ZERO, -cascade.to_sun);
-    near_to_far(
-        &mut picks,
-        |bounds| depth.distance(bounds.center()),
-        |state| state.flags.contains(Flags::MASKED),
-    );
-    picks
+fn lamp_viewpoint(region: &LampRegion, up: DVec3) -> Viewpoint {
+    let LampRegion { viewport, scissor, .. } = *region;
+    let own = Rect { min: scissor.min - viewport.min, max: scissor.max - viewport.min };
+    let fineness = [region.texel_size(1.0), region.caster_tolerance(1.0) / region.texel_size(1.0)];
+    let rays = (region.parallel_rays(), up);
+    Viewpoint::lamp(region.origin(), region.clip_from_position(), (viewport.size(), own), rays, fineness)
 }
 
-/// Unless they are `moving`, swaying casters are at rest. Opaque ones then share a state whatever their materials.
-fn state(kind: &Kind, moving: bool) -> DrawState {
-    let reasons = Flags::MASKED
-        | Flags::BLENDED
-        | Flags::TRANSMITS
-        | if moving { Flags::SWAYS } else { Flags::empty() };
-    let has_material = kind.flags.intersects(reasons);
-    let read = reasons | Flags::BASE_COLOR_MAP | Flags::MOVED_MAPS | Flags::DETAILED;
-    let one_sided = !has_material && kind.traits.contains(Traits::CLOSED);
-    let shape = if has_material { Shape::Surface } else { Shape::Welded };
-    DrawState {
-        flags: if has_material { kind.flags & read } else { Flags::empty() },
-        shape,
-        // What deforms pays for every vertex again in each frame.
-        exact: has_material && (!kind.traits.contains(Traits::POSED) || kind.flags.contains(Flags::SWAYS)),
-        topology: Topology::Triangles,
-        blend: if kind.is_translucent() { Blend::Tint } else { Blend::Replace },
-        one_sided,
-        mirrored: one_sided && kind.traits.contains(Traits::MIRRORED),
-        source: kind.source(shape),
-        textures: if has_material { kind.textures } else { 0 },
-    }
-}
-
-fn pipeline(state: &DrawState, more_flags: Flags) -> PipelineDesc {
+fn pipeline(state: &DrawState, more_flags: Flags, for_lamps: bool) -> PipelineDesc {
     let opaque = PipelineDesc {
         push_constants: size_of::<RegionConstants>() as u32,
         buffers: vertex_buffers(state),
-        depth: Depth::Write(vk::CompareOp::LESS),
-        depth_clamp: true,
+        depth: Depth::Write(if for_lamps { vk::CompareOp::GREATER } else { vk::CompareOp::LESS }),
+        depth_clamp: !for_lamps,
         ..PipelineDesc::new(compiled::CASTER_VERT, None, &[])
     };
     let with_material = PipelineDesc {
         first: compiled::CASTER_MATERIAL_VERT,
-        fragment: state.flags.contains(Flags::MASKED).then_some(compiled::CASTER_CUTOUT_FRAG),
+        fragment: caster_picks::has_holes(state).then_some(compiled::CASTER_CUTOUT_FRAG),
         constants: Variant::default().constants(state.flags | more_flags),
         sets: &[&[], MATERIAL_SET],
         ..opaque
@@ -208,8 +167,13 @@ fn pipeline(state: &DrawState, more_flags: Flags) -> PipelineDesc {
 
 impl<'a> Casters<'a> for SceneCasters {
     fn draw(&self, builder: PassBuilder<'_, 'a>, pass: CasterPass) -> DrawCounts {
-        let regions: Vec<_> =
-            self.0.iter().filter(|region| region.pass == (pass.index, pass.kind)).cloned().collect();
+        let cascade = match pass.part {
+            Part::Cascade(index, _) => Some(index),
+            Part::Lamps(_) => None,
+        };
+        let is_own =
+            |region: &&RegionDraws| (region.place.cascade, region.place.kind) == (cascade, pass.kind);
+        let regions: Vec<_> = self.0.iter().filter(is_own).cloned().collect();
         let mut counts = DrawCounts::default();
         regions.iter().for_each(|region| counts += region.counts);
         let (clear, tint) = (pass.clear, pass.tint);
@@ -220,8 +184,9 @@ impl<'a> Casters<'a> for SceneCasters {
         };
         Draws::declare(builder, regions.iter().map(|region| &region.draws)).record(move |commands| {
             clear.record(commands);
-            for RegionDraws { scissor, constants, draws, .. } in &regions {
-                commands.scissor(scissor);
+            for RegionDraws { place, constants, draws, .. } in &regions {
+                place.viewport.inspect(|viewport| commands.viewport(viewport));
+                commands.scissor(&place.scissor);
                 // SAFETY: the pipelines read these constants, and those of the tint map these images, which the pass
                 // declared.
                 let prepare = |commands: &mut Commands| unsafe {
@@ -230,7 +195,9 @@ impl<'a> Casters<'a> for SceneCasters {
                     images.map_or(Ok(()), |images| commands.bind(0, &images)).and(commands.push(constants))
                 };
                 // SAFETY: as above.
-                unsafe { draws.record(commands, |state| pipeline(state, more_flags), prepare) }?;
+                unsafe {
+                    draws.record(commands, |state| pipeline(state, more_flags, cascade.is_none()), prepare)
+                }?;
             }
             Ok(())
         });

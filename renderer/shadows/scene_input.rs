@@ -1,9 +1,11 @@
-//! What the planner is told of a scene.
+//! What the planners are told of a scene.
 
 use super::{
     cascade::{EntityBounds, EntityReach, Filter, PlanInput, ShadowSettings},
+    caster_picks::Movers,
+    lamps::LampInput,
     lookup::ShadowMap,
-    scene_casters::{Movers, SceneCasters},
+    scene_casters::SceneCasters,
     system::Shadows,
 };
 use crate::{
@@ -18,41 +20,59 @@ use crate::{
 const WINDY_REACH: f64 = 8.0;
 
 impl Shadows {
-    /// Fits the cascades to a view, whose positions are relative to the scene's first origin, and adds the passes that
-    /// draw the scene's casters where they are out of date.
-    pub(crate) fn cast_scene(&mut self, context: &mut Context, view: &View) -> Result<ShadowMap> {
-        let scene = context.scene;
-        let movers = movers(scene, context.resident, &view.camera, self.settings().wind_distance);
+    /// Fits the maps to a view, whose positions are relative to the scene's first origin, and adds the passes that
+    /// draw the scene's casters where they are out of date. There are none if no light casts.
+    pub(crate) fn cast_scene(
+        &mut self,
+        context: &mut Context,
+        view: &View,
+        sunny: bool,
+    ) -> Result<Option<ShadowMap>> {
+        let (scene, camera, lamplit) = (context.scene, view.camera, context.scene.lamps.casting > 0);
+        if !sunny && !lamplit {
+            return self.plan(context.executor, None, None, None).map(|_| None);
+        }
+        let movers = movers(scene, context.resident, &camera, self.settings().wind_distance);
         let (translucent, opaque) = match scene.has_translucent_casters() {
             true => movers.partition(|pick| pick.kind(context.resident).is_translucent()),
-            false => (Vec::new(), movers.collect()),
+            false => (Vec::new(), movers.collect::<Vec<_>>()),
         };
-        let [entities, panes] = [&opaque, &translucent].map(|movers| entity_bounds(scene, movers));
-        let nearest_receiver = match view.camera.lens.projection {
-            Projection::Perspective => scene.nearest_receiver(&view.camera),
-            Projection::Orthographic => f64::NEG_INFINITY,
+        let entities = entity_bounds(scene, opaque.iter().chain(&translucent));
+        let receivers = scene.receiver_bounds().union(&view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds));
+        let all_round = view.has_secondary_views || scene.mirrors().next().is_some();
+        let mut parts = Vec::new();
+        let sun = sunny.then(|| {
+            parts = scene.outline(&camera, reach(self.settings(), &camera));
+            parts.extend(view.fog.map(|fog| fog.bounds));
+            PlanInput {
+                camera,
+                to_sun: view.sun.direction,
+                up: view.up,
+                receivers,
+                casters: scene.bounds().translated(scene.origin()),
+                parts: &parts,
+                nearest_receiver: match camera.lens.projection {
+                    Projection::Perspective => scene.nearest_receiver(&camera),
+                    Projection::Orthographic => f64::NEG_INFINITY,
+                },
+                foggy: view.fog.is_some(),
+                entities: &entities[..opaque.len()],
+                translucent: scene.has_translucent_casters().then_some(&entities[opaque.len()..]),
+                also_needed: &view.also_needed,
+                all_round,
+            }
+        });
+        let (lamps, also_needed) = (&scene.lamps.all[..], &view.also_needed[..]);
+        let lamps = LampInput { camera, lamps, receivers, entities: &entities, also_needed, all_round };
+        let Some(planned) =
+            self.plan(context.executor, sun.as_ref(), lamplit.then_some(&lamps), Some(scene))?
+        else {
+            return Ok(None);
         };
-        let mut parts = scene.outline(&view.camera, reach(self.settings(), &view.camera));
-        parts.extend(view.fog.map(|fog| fog.bounds));
-        let input = PlanInput {
-            camera: view.camera,
-            to_sun: view.sun.direction,
-            up: view.up,
-            receivers: scene.receiver_bounds().union(&view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds)),
-            casters: scene.bounds().translated(scene.origin()),
-            parts: &parts,
-            nearest_receiver,
-            foggy: view.fog.is_some(),
-            entities: &entities,
-            translucent: scene.has_translucent_casters().then_some(&panes),
-            also_needed: &view.also_needed,
-            all_round: view.has_secondary_views || scene.mirrors().next().is_some(),
-        };
-        let planned = self.plan(context.executor, &input, Some(scene))?;
         let picked =
-            SceneCasters::pick(context, &planned.plan, &Movers { opaque, translucent }, view.up.normalize());
-        let casters = SceneCasters::cull(context, picked)?;
-        Ok(self.draw(context.graph, planned, &casters))
+            SceneCasters::pick(context, &planned, &Movers { opaque, translucent }, view.up.normalize());
+        let (casters, blank) = (SceneCasters::cull(context, picked)?, context.resident.blank(context.graph));
+        Ok(Some(self.draw(context.graph, planned, &casters, blank)))
     }
 }
 
@@ -84,7 +104,7 @@ fn movers<'a>(
     scene.entities().filter(|placed| placed.instance.casts).map(Pick::One).chain(swaying)
 }
 
-fn entity_bounds(scene: &Scene, movers: &[Pick]) -> Vec<EntityBounds> {
+fn entity_bounds<'a>(scene: &Scene, movers: impl Iterator<Item = &'a Pick<'a>>) -> Vec<EntityBounds> {
     let wind = scene.wind_time().to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32);
     let entity = |pick: &Pick| match *pick {
         // An edit to a member has its tiles redrawn anyway, so a cell needs only a number that no instance has.
@@ -103,5 +123,5 @@ fn entity_bounds(scene: &Scene, movers: &[Pick]) -> Vec<EntityBounds> {
             },
         },
     };
-    movers.iter().map(entity).collect()
+    movers.map(entity).collect()
 }

@@ -1,147 +1,149 @@
-//! A view's shadows from frame to frame.
+//! A view's shadows from frame to frame, and how the sun and the lamps share their memory.
 
 use glam::DVec3;
 
 use super::{
     cascade::{Plan, PlanInput, Planner, ShadowSettings},
     casters::Casters,
+    lamp_maps::LampMaps,
+    lamps::{LampInput, LampPlan},
     lookup::ShadowMap,
     maps::Maps,
+    sun_maps::{State, SunMaps},
 };
 use crate::{
     error::{Result, require},
     geometry::Aabb,
-    graph::{Executor, Graph, Receipt},
-    scene::{Cursor, Scene},
+    graph::{Executor, Graph, ImageHandle, Receipt},
+    scene::Scene,
 };
 
-/// What a dropped frame rolls back.
-#[derive(Clone)]
-struct State {
-    planner: Planner,
-    cursor: Cursor,
-}
+/// The atlas outlives the last lamp by this many frames, so that a flash doesn't have every map made anew twice.
+const LINGERING_FRAMES: u64 = 600;
 
-/// One view's cascades and their cache. Use it with one [`Renderer`](crate::Renderer), once a frame at most.
+/// One view's shadow maps and their cache. Use it with one [`Renderer`](crate::Renderer), once a frame at most.
 pub struct Shadows {
-    state: State,
-    /// The state after the last frame planned, which takes over once that frame is known to be submitted.
-    pending: Option<(Receipt, State)>,
-    maps: Option<Maps>,
+    settings: ShadowSettings,
+    sun: SunMaps,
+    lamps: Option<LampMaps>,
+    /// Of the last frame that drew them.
+    drawn: Receipt,
 }
 
 impl Shadows {
     /// Shadows with nothing cached. Their images are made when they are first drawn.
     pub fn new(settings: ShadowSettings) -> Result<Self> {
-        Ok(Self {
-            state: State { planner: Planner::new(settings)?, cursor: Cursor::default() },
-            pending: None,
-            maps: None,
-        })
+        Ok(Self { sun: SunMaps::new(settings.clone())?, settings, lamps: None, drawn: Receipt::default() })
     }
 
     /// The current settings.
     pub fn settings(&self) -> &ShadowSettings {
-        self.state.planner.settings()
+        &self.settings
     }
 
     /// Changes the settings, from the next frame.
     pub fn set_settings(&mut self, settings: &ShadowSettings) -> Result<()> {
-        self.planners().try_for_each(|planner| planner.set_settings(settings.clone()))
+        settings.validate().map(|()| self.settings.clone_from(settings))
     }
 
     /// Says that static casters which the host draws changed in a box. A [`Scene`] reports its own changes.
     pub fn invalidate(&mut self, bounds: &Aabb) {
-        self.planners().for_each(|planner| planner.invalidate(bounds));
+        self.sun.planners().for_each(|planner| planner.invalidate(bounds));
+        self.lamps.iter_mut().for_each(|lamps| lamps.planner.invalidate(bounds));
     }
 
-    /// Has every tile redrawn, in the cascades as they lie.
+    /// Has every tile redrawn, in the maps as they lie.
     pub fn invalidate_all(&mut self) {
-        self.planners().for_each(Planner::invalidate_all);
+        self.sun.planners().for_each(Planner::invalidate_all);
+        self.lamps.iter_mut().for_each(|lamps| lamps.planner.invalidate_all());
     }
 
     /// Makes the point `new_origin` the origin of a world that the host draws. For a [`Scene`], call
     /// [`Scene::shift_origin`] instead.
     pub fn shift_origin(&mut self, new_origin: DVec3) -> Result<()> {
-        self.planners().try_for_each(|planner| planner.shift_origin(new_origin))
+        self.sun.planners().try_for_each(|planner| planner.shift_origin(new_origin))?;
+        self.lamps.iter_mut().try_for_each(|lamps| lamps.planner.shift_origin(new_origin))
     }
 
     /// The device memory of all its maps and pools, as the allocator counts.
     pub fn bytes(&self) -> u64 {
-        self.maps.as_ref().map_or(0, Maps::bytes)
+        self.sun.maps.as_ref().map_or(0, Maps::bytes) + self.lamps.as_ref().map_or(0, LampMaps::bytes)
     }
 
-    fn planners(&mut self) -> impl Iterator<Item = &mut Planner> {
-        std::iter::once(&mut self.state)
-            .chain(self.pending.as_mut().map(|(_, state)| state))
-            .map(|state| &mut state.planner)
-    }
-
-    /// Plans a frame. With a `scene`, the cache follows that scene's changes.
+    /// Plans a frame, unless it has no light. With a `scene`, the cache follows that scene's changes.
     pub(crate) fn plan(
         &mut self,
         executor: &Executor,
-        input: &PlanInput,
+        sun: Option<&PlanInput>,
+        lamps: Option<&LampInput>,
         scene: Option<&Scene>,
-    ) -> Result<Planned> {
+    ) -> Result<Option<Planned>> {
         let receipt = executor.receipt();
-        let repeated = self.pending.as_ref().is_some_and(|(pending, _)| pending.is(&receipt));
         require!(
-            !repeated,
+            !self.drawn.is(&receipt),
             "shadows",
             "they were drawn already in this frame; give each independent view its own"
         );
-        if let Some((_, state)) = self.pending.take().filter(|(pending, _)| pending.was_submitted()) {
-            self.state = state;
-        }
-
-        let settings = self.state.planner.settings().clone();
-        let maps = match &mut self.maps {
-            Some(maps) if maps.suit(executor.gpu(), &settings) => maps,
-            maps => maps.insert(Maps::new(executor.gpu(), &settings)?),
+        self.lamps.take_if(|maps| lamps.is_none() && maps.last_frame + LINGERING_FRAMES <= executor.frame());
+        let Some(camera) = sun.map(|sun| sun.camera).or(lamps.map(|lamps| lamps.camera)) else {
+            return Ok(None);
         };
-        let needs_pool = settings.cache && !input.entities.is_empty();
-        maps.provide(executor.gpu(), &settings, needs_pool, input.translucent.is_some())?;
+        let shared = sun.is_some() && (lamps.is_some() || self.lamps.is_some());
+        let settings = if shared { self.settings.shared_with_lamps() } else { self.settings.clone() };
+        if sun.is_none() {
+            self.sun.maps = None;
+        }
+        if shared && lamps.is_none() {
+            self.lamps.take_if(|maps| maps.planner.settings().lamp_mib() != settings.lamp_mib());
+        }
 
-        let mut state = self.state.clone();
-        if maps.are_new() {
-            state.planner.invalidate_all();
-        }
-        if let Some(journal) = scene.map(Scene::caster_journal) {
-            match journal.since(&state.cursor) {
-                Some(boxes) => boxes.for_each(|bounds| state.planner.invalidate(&bounds)),
-                None => state.planner.invalidate_all(),
-            }
-            state.cursor = journal.end();
-        }
-        let plan = state.planner.plan(input)?;
-        Ok(Planned {
-            plan,
-            origin: scene.map_or(DVec3::ZERO, Scene::origin),
-            maps: maps.clone(),
-            receipt,
-            state,
-        })
+        let (plan, sun) =
+            match sun.map(|input| self.sun.plan(executor, &settings, input, scene)).transpose()? {
+                Some((plan, maps, state)) => (plan, Some((maps, state))),
+                None => (Plan { settings: settings.clone(), camera, cascades: Vec::new() }, None),
+            };
+        let plan_lamps = |input| {
+            let maps = match &mut self.lamps {
+                Some(maps) => maps.planner.set_settings(settings).map(|()| maps)?,
+                maps => maps.insert(LampMaps::new(settings)?),
+            };
+            maps.plan(executor, input, scene)
+        };
+        let lamps = lamps.map(plan_lamps).transpose()?;
+        Ok(Some(Planned { plan, lamps, origin: scene.map_or(DVec3::ZERO, Scene::origin), sun, receipt }))
     }
 
-    /// Adds the passes that carry out a plan, and counts it as done if the frame is submitted.
+    /// Adds the passes that carry out a plan, and counts it as done if the frame is submitted. `blank` stands in for
+    /// the cascades if there are none.
     pub(crate) fn draw<'a>(
         &mut self,
         graph: &mut Graph<'a>,
         planned: Planned,
         casters: &dyn Casters<'a>,
+        blank: ImageHandle,
     ) -> ShadowMap {
-        let Planned { plan, origin, maps, receipt, state } = planned;
-        self.pending = Some((receipt, state));
-        maps.draw(graph, plan, origin, casters)
+        let Planned { plan, lamps, origin, sun, receipt } = planned;
+        let mut map = ShadowMap { plan, origin, stats: Vec::new(), depth: blank, tint: None, lamps: None };
+        if let Some((maps, state)) = sun {
+            self.sun.pending = Some((receipt.clone(), state));
+            (map.stats, map.depth, map.tint) = maps.draw(graph, &map.plan, casters);
+        }
+        map.lamps = self
+            .lamps
+            .as_mut()
+            .zip(lamps)
+            .map(|(maps, plan)| maps.draw(graph, plan, casters, receipt.clone()));
+        self.drawn = receipt;
+        map
     }
 }
 
-/// A plan that has yet to be drawn.
+/// Plans that have yet to be drawn.
 pub(crate) struct Planned {
+    /// With no cascades, if there is no sun.
     pub plan: Plan,
+    pub lamps: Option<LampPlan>,
     origin: DVec3,
-    maps: Maps,
+    sun: Option<(Maps, State)>,
     receipt: Receipt,
-    state: State,
 }

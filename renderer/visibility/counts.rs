@@ -13,8 +13,9 @@ use crate::{
 
 /// How many of a shadow map's layers are counted apart.
 const LAYERS: usize = 8;
-/// Triangles and draws, for the cameras and for each layer.
-const BYTES: u64 = size_of::<[[u32; 2]; 1 + LAYERS]>() as u64;
+/// Triangles and draws, for the cameras, for the lamps and for each layer.
+type Words = [[u32; 2]; 2 + LAYERS];
+const BYTES: u64 = size_of::<Words>() as u64;
 
 /// An amount of drawing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +41,8 @@ pub struct FrameCounts {
     pub cameras: DrawCounts,
     /// Into each cascade, of all its shadows.
     pub cascades: [DrawCounts; LAYERS],
+    /// Into the lamps' maps.
+    pub lamps: DrawCounts,
     /// The vertices that were skinned or morphed for all those.
     pub deformed_vertices: u64,
 }
@@ -48,6 +51,7 @@ pub struct FrameCounts {
 #[derive(Clone, Copy)]
 pub(crate) enum Counter {
     Cameras,
+    Lamps,
     Layer(usize),
 }
 
@@ -55,7 +59,8 @@ impl Counter {
     pub(super) fn index(self) -> u32 {
         match self {
             Self::Cameras => 0,
-            Self::Layer(layer) => 1 + layer.min(LAYERS - 1) as u32,
+            Self::Lamps => 1,
+            Self::Layer(layer) => 2 + layer.min(LAYERS - 1) as u32,
         }
     }
 }
@@ -129,10 +134,10 @@ impl Counters {
             Some((frame?.0, readback))
         });
         let Some((frame, readback)) = done.max_by_key(|(frame, _)| *frame) else { return };
-        let words: [[u32; 2]; 1 + LAYERS] = bytemuck::pod_read_unaligned(readback.buffer.mapped());
-        let [cameras, cascades @ ..] =
+        let words: Words = bytemuck::pod_read_unaligned(readback.buffer.mapped());
+        let [cameras, lamps, cascades @ ..] =
             words.map(|[triangles, draws]| DrawCounts { triangles: triangles.into(), draws: draws.into() });
         let deformed_vertices = readback.deformed_vertices;
-        self.latest = Some((frame, FrameCounts { cameras, cascades, deformed_vertices }));
+        self.latest = Some((frame, FrameCounts { cameras, cascades, lamps, deformed_vertices }));
     }
 }

@@ -7,7 +7,7 @@ use super::counts::Counter;
 use crate::{
     geometry::{Aabb, Camera, Projection, Rect},
     resident::split_position,
-    scene::View,
+    scene::{Instance, View},
     shaders::{MOST_GRAZING, SweepFlags, TILES},
 };
 
@@ -96,6 +96,28 @@ impl Viewpoint {
             ..Zeroable::zeroed()
         };
         Self::new(origin, (texel, 0.0), tolerance, sweep)
+    }
+
+    /// The texels in a scissor of a lamp's map of some size. The matrix takes positions relative to `origin`, where the
+    /// lamp is unless its `rays` are parallel. `texel` is in world units, at depth 1 if they aren't, and `tolerance` is
+    /// in texels.
+    pub fn lamp(
+        origin: DVec3,
+        clip_from_position: DMat4,
+        (size, scissor): (UVec2, Rect),
+        (rays, up): (Option<DVec3>, DVec3),
+        [texel, tolerance]: [f64; 2],
+    ) -> Self {
+        let sweep = Sweep {
+            clip_from_position: clip_from_position.as_mat4(),
+            facing: columns(&Instance::upright(rays.map_or(up.any_orthonormal_vector(), |rays| -rays), up)),
+            eye: rays.map_or(Vec4::W, |rays| -rays.as_vec3().extend(0.0)),
+            window: window(scissor, size),
+            flags: if rays.is_none() { SweepFlags::FROM_LAMP.bits() } else { 0 },
+            counter: Counter::Lamps.index(),
+            ..Zeroable::zeroed()
+        };
+        Self::new(origin, if rays.is_none() { (0.0, texel) } else { (texel, 0.0) }, tolerance, sweep)
     }
 
     fn new(origin: DVec3, footprint: (f64, f64), tolerance: f64, sweep: Sweep) -> Self {

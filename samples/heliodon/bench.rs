@@ -72,11 +72,15 @@ fn measure(args: &BenchArgs) -> Result<Results> {
         results.view_triangles += counts.cameras.triangles as f64 * share;
         results.view_draws += counts.cameras.draws as f64 * share;
         results.deformed_vertices += counts.deformed_vertices as f64 * share;
-        for cascade in counts.cascades {
+        for cascade in counts.cascades.into_iter().chain([counts.lamps]) {
             results.shadow_triangles += cascade.triangles as f64 * share;
             results.shadow_draws += cascade.draws as f64 * share;
         }
-        for cascade in report.shadows.iter().flat_map(|map| &map.stats) {
+        for cascade in report
+            .shadows
+            .iter()
+            .flat_map(|map| map.stats.iter().chain(map.lamps.iter().map(|lamps| &lamps.stats)))
+        {
             results.shadow_texels_redrawn += cascade.texels_redrawn as f64 * share;
             results.shadow_texels_copied += cascade.texels_copied as f64 * share;
         }

@@ -4,16 +4,20 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use heliodon::{
-    Display,
+    Display, View,
     check::{Score, Truth},
+    glam::Vec3,
     host::Picture,
 };
 
 use crate::{
-    cli::CheckArgs,
+    cli::{CheckArgs, Light},
     output::{self, Pending},
     session::Session,
 };
+
+/// Lamps are judged where they would give this share of what shows as white.
+const DIMMEST: f64 = 0.02;
 
 pub fn run(args: &CheckArgs) -> Result<()> {
     let (frames, judged) = args.run.frames_for(&args.judge)?;
@@ -23,20 +27,32 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     let mut scores = Vec::new();
     let mut worst = (-1.0, Vec::new());
     for frame in output::frames(frames) {
+        session.show.look.display =
+            if args.light == Some(Light::Lamps) { Display::Lamps } else { Display::Shadow };
         let report = session.draw(frame)?;
-        if judged.contains(&frame) {
-            let mask: Vec<_> = session.picture()?.pixels.iter().map(|pixel| pixel[0]).collect();
+        if !judged.contains(&frame) {
+            continue;
+        }
+        let (View { camera, sun, white_lux, .. }, scene) = (report.view, session.show.stage.scene());
+        let mut truths = Vec::new();
+        if args.light != Some(Light::Lamps) && sun.color != Vec3::ZERO {
             let planned = report.shadows.and_then(|map| Some(map.plan.cascades.last()?.far));
             let distance = session.show.shadows.settings().distance.or(planned).unwrap_or(f64::INFINITY);
-            let truth = Truth::trace(
-                session.show.stage.scene(),
-                &report.view.camera,
-                &report.view.sun,
-                size,
-                distance,
-            );
+            truths.push((Display::Shadow, Truth::trace(scene, &camera, &sun, size, distance)));
+        }
+        if args.light != Some(Light::Sun) && scene.lamps().next().is_some() {
+            truths.push((
+                Display::Lamps,
+                Truth::trace_lamps(scene, &camera, size, DIMMEST * f64::from(white_lux)),
+            ));
+        }
+        for (display, truth) in truths {
+            if std::mem::replace(&mut session.show.look.display, display) != display {
+                session.draw_again(frame)?;
+            }
+            let mask: Vec<_> = session.picture()?.pixels.iter().map(|pixel| pixel[0]).collect();
             let score = truth.score(&mask);
-            if score.error > worst.0 {
+            if score.error > worst.0 && score.judged_pixels > 0 {
                 worst = (score.error, truth.picture(&mask));
             }
             scores.push(score);
@@ -48,7 +64,7 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     let judged_pixels = scores.iter().map(|score| score.judged_pixels).sum();
     ensure!(
         judged_pixels > 0,
-        "nothing to judge: no visible surface within the shadow distance faces the sun"
+        "nothing to judge: no visible surface faces a lamp, or the sun within the shadow distance"
     );
     let mean = |figure: fn(&Score) -> f64| {
         scores.iter().map(|score| figure(score) * score.judged_pixels as f64).sum::<f64>()

@@ -47,7 +47,7 @@ Examples:
   heliodon graph town --frames 1                the first frame, which fills the cache
   heliodon graph town --dot | dot -Tsvg > frame.svg";
 
-/// Draws glTF files and built-in scenes with cached cascaded sun shadows.
+/// Draws glTF files and built-in scenes with cached shadows from the sun and from lamps.
 #[derive(Parser)]
 #[command(name = "heliodon", version, after_help = EXAMPLES)]
 pub enum Command {
@@ -163,6 +163,9 @@ pub struct CheckArgs {
     /// The frames to judge [default: the last]
     #[arg(long, value_delimiter = ',', value_name = "0,59")]
     pub judge: Vec<u32>,
+    /// Whose shadows to judge [default: the sun's if it is up, and the lamps' if there are any]
+    #[arg(long, value_enum)]
+    pub light: Option<Light>,
     /// Draw the worst frame's errors: red is too dark, blue too light
     #[arg(long, value_name = "FILE.png")]
     pub out: Option<PathBuf>,
@@ -174,6 +177,12 @@ pub struct CheckArgs {
     pub json: bool,
     #[command(flatten)]
     pub run: RunArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Light {
+    Sun,
+    Lamps,
 }
 
 /// A run of frames with no window.
@@ -307,10 +316,13 @@ pub struct ShadowArgs {
     /// Scales the normal bias [default: 1]
     #[arg(long, value_name = "X")]
     normal_bias: Option<f64>,
+    /// Memory for the lamps' maps, on top of the sun's [default: the two share 64 MiB]
+    #[arg(long, value_name = "MIB")]
+    lamp_memory: Option<u32>,
     /// Add short screen-space shadows
     #[arg(long)]
     pub contact_shadows: bool,
-    /// Redraw every cascade whole in every frame
+    /// Redraw every shadow map whole in every frame
     #[arg(long)]
     no_cache: bool,
     /// Draw no shadows
@@ -339,6 +351,7 @@ impl ShadowArgs {
             strength: self.strength.unwrap_or(base.strength),
             depth_bias: self.depth_bias.unwrap_or(base.depth_bias),
             normal_bias: self.normal_bias.unwrap_or(base.normal_bias),
+            lamp_memory: self.lamp_memory.or(base.lamp_memory),
             cache: base.cache && !self.no_cache,
         };
         settings.validate()?;

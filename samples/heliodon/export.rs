@@ -6,7 +6,7 @@ mod tests;
 
 use anyhow::Result;
 use heliodon::{
-    InstanceId, Lens, Mobility, Projection, Scene,
+    InstanceId, Lamp, LampId, LampKind, Lens, Mobility, Projection, Scene, View,
     glam::{DAffine3, DQuat, DVec3, Vec3, Vec4},
 };
 use serde_json::{Value, json};
@@ -17,21 +17,26 @@ use crate::stage::{FRAME_RATE, Stage};
 
 const ASPECT: f64 = 16.0 / 9.0;
 
-/// The stage as it is at time 0, with the motion of its camera, sun and entities over `frames` frames.
+/// The stage as it is at time 0, with the motion of its camera, lights and entities over `frames` frames.
 ///
-/// glTF can't say that meshes change, so that is left out, as are instances that only cast.
+/// glTF can't say that meshes or lamps come and go, so that is left out, as are instances that only cast.
 pub fn glb(stage: &mut dyn Stage, frames: u32) -> Result<Vec<u8>> {
     stage.seek(0.0, None)?;
     let mut file = Document::default();
-    let sun = json!({ "type": "directional", "color": stage.sun().color.min(Vec3::ONE).to_array() });
-    file.root["extensions"] = json!({ "KHR_lights_punctual": { "lights": [sun] } });
+    let lux = stage.white_lux().unwrap_or(View::new(stage.camera(ASPECT), stage.sun()).white_lux);
+    let sun = (Subject::Sun, Lamp::directional(-stage.sun().direction, lux).with_color(stage.sun().color));
+    let lamps = stage.scene().lamps().map(|(id, lamp)| (Subject::Lamp(id), lamp));
+    let lights: Vec<_> = [sun].into_iter().filter(|(_, sun)| sun.color != Vec3::ZERO).chain(lamps).collect();
+    let all: Vec<_> = lights.iter().map(|(_, lamp)| light(lamp)).collect();
+    file.root["extensions"] = json!({ "KHR_lights_punctual": { "lights": all } });
     file.push("extensionsUsed", json!("KHR_lights_punctual"));
     file.push("cameras", camera(&stage.camera(ASPECT).lens));
 
-    let mut nodes = vec![
-        (Subject::Camera, json!({ "name": "camera", "camera": 0 })),
-        (Subject::Sun, json!({ "name": "sun", "extensions": { "KHR_lights_punctual": { "light": 0 } } })),
-    ];
+    let mut nodes = vec![(Subject::Camera, json!({ "name": "camera", "camera": 0 }))];
+    nodes.extend(lights.iter().enumerate().map(|(i, &(subject, _))| {
+        let name = if matches!(subject, Subject::Sun) { "sun".into() } else { format!("lamp {i}") };
+        (subject, json!({ "name": name, "extensions": { "KHR_lights_punctual": { "light": i } } }))
+    }));
     nodes.extend(file.instances(stage.scene())?.into_iter().map(|(id, node)| (Subject::Instance(id), node)));
     let mut tracks = Vec::new();
     for (subject, mut node) in nodes {
@@ -64,6 +69,7 @@ pub fn glb(stage: &mut dyn Stage, frames: u32) -> Result<Vec<u8>> {
 enum Subject {
     Camera,
     Sun,
+    Lamp(LampId),
     Instance(InstanceId),
 }
 
@@ -75,6 +81,11 @@ impl Subject {
             Self::Camera => origin * stage.camera(ASPECT).world_from_view,
             Self::Sun => {
                 DAffine3::from_quat(DQuat::from_rotation_arc(DVec3::Z, stage.sun().direction.normalize()))
+            }
+            Self::Lamp(id) => {
+                let Lamp { position, direction, .. } = stage.scene().lamp(id).ok()?;
+                let rotation = DQuat::from_rotation_arc(DVec3::NEG_Z, direction.normalize_or(DVec3::NEG_Z));
+                origin * DAffine3::from_rotation_translation(rotation, position)
             }
             Self::Instance(id) => origin * stage.scene().instance(id).ok()?.transform,
         };
@@ -145,6 +156,20 @@ fn animate(file: &mut Document, tracks: &[Track], frames: u32) {
     if !channels.is_empty() {
         file.push("animations", json!({ "samplers": samplers, "channels": channels }));
     }
+}
+
+fn light(lamp: &Lamp) -> Value {
+    let mut light = match lamp.kind {
+        LampKind::Spot { inner, outer } => {
+            json!({ "type": "spot", "spot": { "innerConeAngle": inner, "outerConeAngle": outer } })
+        }
+        LampKind::Directional => json!({ "type": "directional" }),
+        _ => json!({ "type": "point" }),
+    };
+    (light["color"], light["intensity"]) =
+        (json!(lamp.color.min(Vec3::ONE).to_array()), json!(lamp.intensity));
+    lamp.range.inspect(|range| light["range"] = json!(range));
+    light
 }
 
 fn camera(lens: &Lens) -> Value {

@@ -1,4 +1,4 @@
-//! A glTF file as a stage, with a camera and a sun if it has none.
+//! A glTF file as a stage, with a camera if it has none, and a sun if it has no light.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use heliodon::{
 
 use crate::{
     framing::{Framing, Subject},
-    output,
+    metering, output,
     stage::Stage,
 };
 
@@ -26,18 +26,45 @@ pub struct File {
     model: Model,
     /// For when the file gives no camera, with the animation that it covers.
     framing: Option<(Option<usize>, Framing)>,
+    /// What its lamps are exposed for, with the camera that was metered.
+    white_lux: Option<(usize, Option<f32>)>,
 }
 
 impl File {
     pub fn open(path: &Path) -> Result<Self> {
         let asset = output::with_progress("loading", |report| Loader::with_progress(report).load(path))?;
         let mut scene = Scene::new();
-        let mut file = Self { model: asset.place(&mut scene, DAffine3::IDENTITY)?, scene, framing: None };
+        let mut file = Self {
+            model: asset.place(&mut scene, DAffine3::IDENTITY)?,
+            scene,
+            framing: None,
+            white_lux: None,
+        };
         file.seek(0.0, None)?;
-        if !file.model.sun_moves() && file.sun().direction.y < LEVEL.start {
+        if !file.model.sun_moves() && file.model.sun().is_some_and(|sun| sun.direction.y < LEVEL.start) {
             log::warn!("{}: its sun is below the horizon, so it is night", path.display());
         }
         Ok(file)
+    }
+
+    fn has_lamps(&self) -> bool {
+        self.model.lamps().next().is_some()
+    }
+
+    fn lamps_change(&self) -> bool {
+        self.has_lamps() && self.model.duration() > 0.0
+    }
+
+    /// Exposure suits the sun, unless lamps outshine it over much of the picture.
+    fn meter(&self) -> Option<f32> {
+        let [overall, where_lit] = metering::white_lux(&self.scene, &self.camera(16.0 / 9.0));
+        let is_up =
+            self.model.sun_moves() || self.model.sun().is_some_and(|sun| sun.direction.y >= LEVEL.start);
+        self.model
+            .sun_lux()
+            .filter(|lux| is_up && lux.is_normal())
+            .map(|sun| sun.max(overall.unwrap_or(0.0)))
+            .or(where_lit)
     }
 
     fn frame(&mut self) -> Framing {
@@ -69,6 +96,14 @@ impl Stage for File {
             self.framing = Some((animation, self.frame()));
             self.model.seek(&mut self.scene, seconds)?;
         }
+        let camera = self.model.selected_camera();
+        // Lamps that start dark are metered once they are lit.
+        if self
+            .white_lux
+            .is_none_or(|(metered, lux)| metered != camera || (lux.is_none() && self.lamps_change()))
+        {
+            self.white_lux = Some((camera, self.meter()));
+        }
         Ok(())
     }
 
@@ -81,8 +116,17 @@ impl Stage for File {
     }
 
     fn sun(&self) -> Sun {
-        let sun = self.model.sun().unwrap_or_default();
-        Sun { sets: self.model.sun_moves() || !LEVEL.contains(&sun.direction.y), ..sun }
+        let sun = self.model.sun().unwrap_or(if self.has_lamps() { Sun::DOWN } else { Sun::default() });
+        let share = self.model.sun_lux().zip(self.white_lux()).map_or(1.0, |(own, white)| own / white);
+        Sun {
+            sets: self.model.sun_moves() || !LEVEL.contains(&sun.direction.y),
+            color: sun.color * share,
+            ..sun
+        }
+    }
+
+    fn white_lux(&self) -> Option<f32> {
+        self.white_lux?.1
     }
 
     fn shadow_distance(&self) -> Option<f64> {

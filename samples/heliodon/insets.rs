@@ -16,7 +16,11 @@ pub fn minimap_view(main: &View, scene: &Aabb, reach: f64) -> Option<View> {
         DVec3::NEG_Z,
         Lens::orthographic(reach, 1.0, 0.0, f64::INFINITY),
     );
-    camera.validate().ok().map(|()| View { display: main.display, ..View::new(camera, main.sun) })
+    camera.validate().ok().map(|()| View {
+        display: main.display,
+        white_lux: main.white_lux,
+        ..View::new(camera, main.sun)
+    })
 }
 
 /// In the top right corner.
@@ -43,6 +47,7 @@ pub fn probe(frame: &mut Frame, shadows: Option<&ShadowMap>, main: &View, target
     faces.into_iter().zip(0..).try_for_each(|(toward, i)| {
         let view = View {
             display: main.display,
+            white_lux: main.white_lux,
             secondary: true,
             ..View::new(Camera::look_at(eye, eye + toward, DVec3::Y, lens), main.sun)
         };

@@ -8,6 +8,7 @@ mod file;
 mod framing;
 mod frozen;
 mod insets;
+mod metering;
 mod names;
 mod output;
 mod probes;

@@ -42,7 +42,17 @@ impl Named for Display {
             "texels",
             "Shadow texels against pixels: green is one to one, red coarser, blue finer",
         ),
-        choice(Self::Maps, "maps", "The shadow maps themselves"),
+        choice(Self::Maps, "maps", "The sun's shadow maps themselves"),
+        choice(
+            Self::Lamps,
+            "lamps",
+            "The share of the lamps' light that reaches opaque surfaces, as linear grey",
+        ),
+        choice(
+            Self::Atlas,
+            "atlas",
+            "The lamps' maps: red where this frame redrew them, yellow where it drew entities",
+        ),
     ];
 }
 

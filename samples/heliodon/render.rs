@@ -41,7 +41,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     for frame in output::frames(frames) {
         session.draw(frame)?;
         if let Some(file) = files.remove(&frame) {
-            file.finish_png(&session.picture()?, display == Display::Shadow)?;
+            file.finish_png(&session.picture()?, display.is_a_mask())?;
         }
     }
     session.finish()

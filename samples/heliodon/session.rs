@@ -57,6 +57,11 @@ impl Session {
         Ok(report)
     }
 
+    /// Submits a frame's moment once more, as after a change of display.
+    pub fn draw_again(&mut self, frame: u32) -> Result<Report> {
+        self.submit(f64::from(frame) / FRAME_RATE)
+    }
+
     fn submit(&mut self, seconds: f64) -> Result<Report> {
         self.probes.check_interrupt()?;
         // Of two frames that finish together only the newer has its passes' times read.

@@ -100,13 +100,15 @@ impl Show {
 
     /// Fits the shadows to `camera`, and shows them to it or to an `observer`.
     pub fn shot(&self, camera: Camera, sun: Sun, observer: Option<Camera>) -> Shot {
+        let plain = View::new(camera, sun);
         let view = View {
+            white_lux: self.stage.white_lux().unwrap_or(plain.white_lux),
             display: self.look.display,
             samples: self.look.samples,
             contact_shadows: self.look.contact_shadows,
             fog: self.look.foggy.then(|| self.stage.fog().or_else(|| self.fog())).flatten(),
             has_secondary_views: self.look.probe,
-            ..View::new(camera, sun)
+            ..plain
         };
         let minimap = self.look.minimap.then(|| {
             let bounds = self.stage.scene().bounds();

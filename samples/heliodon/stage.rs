@@ -26,6 +26,11 @@ pub trait Stage {
     /// The sun at the time last sought.
     fn sun(&self) -> Sun;
 
+    /// The lux from lamps that should look as bright as a white sun, if the usual figure doesn't suit them.
+    fn white_lux(&self) -> Option<f32> {
+        None
+    }
+
     /// The shadow distance that suits the stage, if its size alone doesn't tell.
     fn shadow_distance(&self) -> Option<f64> {
         None

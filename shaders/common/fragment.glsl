@@ -34,6 +34,7 @@ Surface readSurface(out float alpha) {
     s.position = position;
     s.slack = unpackSlack(factors.x);
     s.unlit = UNLIT;
+    s.sprite = SPRITE;
 
     // Scaled to about unit length, so that the cross product neither underflows nor overflows.
     float scale = gl_FragCoord.w * view.pixelsPerUnit;

@@ -1,12 +1,13 @@
-// From a surface to a pixel: sun, sky, fog, tone mapping and the debug displays.
+// From a surface to a pixel: sun, lamps, sky, fog, tone mapping and the debug displays.
 
 #include "fog.glsl"
 #include "shadows.glsl"
+#include "lamps.glsl"
 #include "sky.glsl"
 
-layout(set = 0, binding = 4) uniform sampler2DArray fogVolume;
+layout(set = 0, binding = 8) uniform sampler2DArray fogVolume;
 
-// Sunlight fades out as a triangle turns this far from the sun, whatever its shading normal says.
+// A light fades out as a triangle turns this far from it, whatever its shading normal says.
 const float TERMINATOR = 0.25;
 // In pixels: twice the step to which the rasteriser snaps vertices, which matters where texels are far finer than pixels.
 const float SNAPPING = 1.0 / 128.0;
@@ -27,12 +28,14 @@ const float HUE_STEP = 2.4, HUE_DEPTH = 0.42;
 const vec3 HUE_PHASES = vec3(0.0, 4.2, 2.1);
 // The darkest and the brightest that a channel of the texel display gets, so that shading still shows.
 const vec2 TEXEL_COLORS = vec2(0.08, 0.88);
+// Of linear sRGB's primaries.
+const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
 HeliodonSample sunAt(Surface s) {
     float facing = dot(s.faceNormal, view.toSun);
     bool turnedAway = facing < -TERMINATOR || max(facing, dot(s.normal, view.toSun)) <= 0.0;
     HeliodonSample sun = HeliodonSample(vec3(1.0), -1, vec2(0.0));
-    if (SHADOWED && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
+    if (SHADOWED && DISPLAY != DISPLAY_LAMPS && s.slack > 0.0 && (!turnedAway || DISPLAY > DISPLAY_SHADOW)) {
         float width = pixelSizeAt(s.position);
         HeliodonPixel pixel = heliodonPixel(s.faceNormal, towardEye(s.position), width);
         sun = heliodonSample(s.position, s.faceNormal, s.slack + width * SNAPPING, pixel);
@@ -46,17 +49,59 @@ vec3 schlick(vec3 head, vec3 grazing, float cosine) {
     return mix(head, grazing, squared * squared * away);
 }
 
-// glTF's metallic-roughness model: Lambert and GGX. `opacity` scales the light that the body scatters.
-vec3 reflectedLight(Surface s, vec3 sunVisibility, float opacity) {
-    vec3 toEye = towardEye(s.position), halfway = normalize(toEye + view.toSun + HALFWAY_NUDGE * s.normal);
-    float nl = max(dot(s.normal, view.toSun), 0.0), nv = clamp(dot(s.normal, toEye), LEAST_COSINE, 1.0), nh = dot(s.normal, halfway);
-    vec3 diffuse = s.albedo * (1.0 - s.metallic) * opacity, f0 = mix(vec3(DIELECTRIC_F0), s.albedo, s.metallic);
+// What a surface's response to any light depends on.
+struct Finish {
+    vec3 diffuse;
+    vec3 f0;
+    float nv;
+};
 
+// The cosine that scales a light.
+float incidence(vec3 normal, vec3 faceNormal, vec3 toLight) {
+    return max(dot(normal, toLight), 0.0) * clamp(1.0 + dot(faceNormal, toLight) / TERMINATOR, 0.0, 1.0);
+}
+
+// glTF's metallic-roughness model, Lambert and GGX, times pi.
+vec3 reflectance(Surface s, Finish finish, vec3 normal, vec3 toEye, vec3 toLight) {
+    vec3 halfway = normalize(toEye + toLight + HALFWAY_NUDGE * normal);
+    float nl = max(dot(normal, toLight), 0.0), nh = dot(normal, halfway);
     float a = max(s.roughness * s.roughness, LEAST_ALPHA), spread = nh * nh * (a * a - 1.0) + 1.0;
-    float lobe = 0.5 * a * a / (spread * spread * mix(2.0 * nl * nv, nl + nv, a));
-    vec3 fresnel = schlick(f0, vec3(1.0), clamp(dot(toEye, halfway), 0.0, 1.0));
-    nl *= clamp(1.0 + dot(s.faceNormal, view.toSun) / TERMINATOR, 0.0, 1.0);
-    vec3 direct = (diffuse * (1.0 - fresnel) + fresnel * lobe) * view.sunlight * sunVisibility * nl;
+    float lobe = 0.5 * a * a / (spread * spread * mix(2.0 * nl * finish.nv, nl + finish.nv, a));
+    vec3 fresnel = schlick(finish.f0, vec3(1.0), clamp(dot(toEye, halfway), 0.0, 1.0));
+    return finish.diffuse * (1.0 - fresnel) + fresnel * lobe;
+}
+
+// The lamps' light that a surface reflects; or for their display, the share of it that arrives.
+vec3 lamplight(Surface s, vec3 toEye, Finish finish) {
+    float width = pixelSizeAt(s.position), unshadowed = 0.0;
+    vec3 sum = vec3(0.0);
+    for (LampWalk walk = lampsAt(gl_FragCoord.xy * view.inverseSize, dot(s.position, view.forward)); hasLamp(walk);) {
+        uint light = nextLamp(walk);
+        vec3 toLamp;
+        float amount = falloff(light, s.position, width, toLamp);
+        vec3 normal = s.sprite ? toLamp : s.normal, faceNormal = s.sprite ? toLamp : s.faceNormal;
+        amount *= incidence(normal, faceNormal, toLamp);
+        if (amount > 0.0) {
+            vec3 color = lights[light].color * amount;
+            unshadowed += dot(color, LUMINANCE);
+            if (LAMP_SHADOWS && s.slack > 0.0) {
+                color *= heliodonLamplight(lights[light].lamp, s.position, faceNormal, s.slack + width * SNAPPING, width);
+            }
+            sum += DISPLAY == DISPLAY_LAMPS ? color : color * reflectance(s, finish, normal, toEye, toLamp);
+        }
+    }
+    return DISPLAY == DISPLAY_LAMPS ? vec3(dot(sum, LUMINANCE) / max(unshadowed, LEAST_FLOAT)) : sum;
+}
+
+// `opacity` scales the light that the body scatters.
+vec3 reflectedLight(Surface s, vec3 sunVisibility, float opacity) {
+    vec3 toEye = towardEye(s.position);
+    float nv = clamp(dot(s.normal, toEye), LEAST_COSINE, 1.0);
+    vec3 diffuse = s.albedo * (1.0 - s.metallic) * opacity, f0 = mix(vec3(DIELECTRIC_F0), s.albedo, s.metallic);
+    Finish finish = Finish(diffuse, f0, nv);
+    vec3 direct = reflectance(s, finish, s.normal, toEye, view.toSun) * view.sunlight * sunVisibility
+                * incidence(s.normal, s.faceNormal, view.toSun);
+    if (LAMPLIT && !s.unlit) direct += lamplight(s, toEye, finish);
 
     vec3 ambient = skyAmbient(s.normal);
     float mirrored = 2.0 * nv * dot(s.normal, view.up) - dot(toEye, view.up);
@@ -115,12 +160,13 @@ vec3 debugColor(Surface s, HeliodonSample sun) {
 
 vec3 shade(Surface s, HeliodonSample sun, float opacity) {
     if (DISPLAY == DISPLAY_SHADOW) return vec3(dot(sun.light, vec3(1.0 / 3.0)));
+    if (DISPLAY == DISPLAY_LAMPS) return LAMPLIT ? lamplight(s, vec3(0.0), Finish(vec3(0.0), vec3(0.0), 0.0)) : vec3(0.0);
     if (DISPLAY != DISPLAY_LIT) s.albedo = debugColor(s, sun);
     return reflectedLight(s, sun.light, opacity);
 }
 
 vec4 skyPixel() {
-    if (DISPLAY == DISPLAY_SHADOW) return vec4(1.0);
+    if (DISPLAY == DISPLAY_SHADOW || DISPLAY == DISPLAY_LAMPS) return vec4(vec3(DISPLAY == DISPLAY_SHADOW), 1.0);
     vec3 direction = -towardEye(positionAt(gl_FragCoord.xy, 1.0));
     return vec4(toTarget(skyBackdrop(direction), fogDepth(1.0)), 1.0);
 }

@@ -22,6 +22,8 @@ layout(set = 0, binding = 0, std140) uniform View {
     float windPhase;
     float pixelsPerUnit;    // the inverse of pixelSize
     float decalLift;        // how much nearer blended surfaces are drawn; at depth 1, under perspective
+    vec3 slicing;           // of the lamps' clusters: the first depth, how far slices are about even, and their octaves
+    uint listStride;        // words from one cluster's list to the next
 } view;
 
 vec3 positionAt(vec2 pixel, float depth) {

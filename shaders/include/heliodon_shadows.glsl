@@ -1,4 +1,4 @@
-// Heliodon's shadow lookup: cascade selection, bias and filtering, for any fragment or compute shader.
+// Heliodon's shadow lookups for the sun and for lamps: selection, bias and filtering, for any fragment or compute shader.
 //
 // Define any of these before including it:
 //   HELIODON_SET       the descriptor set (0)
@@ -6,7 +6,8 @@
 //   HELIODON_FILTER    the filter that the settings name (HELIODON_BILINEAR)
 //   HELIODON_TINTED    whether translucent casters colour the light (false)
 //   HELIODON_ANYWHERE  whether points may lie outside the view that the cascades were fitted to (false)
-// The last three may be specialization constants.
+//   HELIODON_LAMP_BINDING  the binding of the lamps' storage buffer; the atlas takes the next (none: no heliodonLamplight)
+// The filter and the two after it may be specialization constants. A shader need not bind what it doesn't call.
 //
 // Positions are relative to the origin that the uniforms were made for.
 
@@ -134,8 +135,8 @@ float heliodonBilinear(HeliodonReceiver r, vec2 offset) {
     return heliodonWeigh(heliodonLit(r, corner, heliodonCasters(r, corner)), 1.0 - high, high);
 }
 
-float heliodonCrisp(HeliodonReceiver r) {
-    return clamp(0.5 + HELIODON_EDGE_CONTRAST * (heliodonBilinear(r, vec2(0.0)) - 0.5), 0.0, 1.0);
+float heliodonSharpen(float lit) {
+    return clamp(0.5 + HELIODON_EDGE_CONTRAST * (lit - 0.5), 0.0, 1.0);
 }
 
 // A tent of any radius from 1 to 3 texels.
@@ -278,7 +279,7 @@ vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoot
     if (HELIODON_ANYWHERE) smoothRadius = 0.5 * (c.smoothRadius.x + c.smoothRadius.y);
     float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
               : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius, pixel.along)
-                                                   : heliodonCrisp(r);
+                                                   : heliodonSharpen(heliodonBilinear(r, vec2(0.0)));
     return lit * heliodonTint(r, pixel.width);
 }
 
@@ -352,5 +353,191 @@ vec3 heliodonSunlight(vec3 position, vec3 normal) {
 vec3 heliodonSunlightInAir(vec3 position) {
     return heliodonSample(position, normalize(heliodon.cascades[0].texelFromPosition[2].xyz), 0.0).light;
 }
+
+#ifdef HELIODON_LAMP_BINDING
+
+// One of the ways that a lamp looks.
+struct HeliodonLampFace {
+    vec3 center;  // of a directional lamp's window, from its position and along its axes
+    float zoom;   // takes x and y to -1..1: at depth 1, unless the lamp is directional
+    uvec2 maps;   // its place in the atlas, or 0 if it has none; and the place that it is fading out from
+    float fading; // the weight of the latter
+    uint padding;
+};
+
+struct HeliodonLamp {
+    vec3 position;
+    uint shape;      // one of those below, or 0 if it casts no shadow
+    vec4 rotation;   // a quaternion, from the world's axes to its own
+    vec2 depthTerms; // a stored depth is x / z - y; or if it is directional, y at its window's middle and 0 at the far end
+    float strength;
+    float bias;
+    HeliodonLampFace faces[6];
+};
+
+layout(set = HELIODON_SET, binding = HELIODON_LAMP_BINDING, std430) readonly buffer HeliodonLamps {
+    HeliodonLamp heliodonLamps[];
+};
+layout(set = HELIODON_SET, binding = HELIODON_LAMP_BINDING + 1) uniform sampler2D heliodonLampAtlas;
+
+const uint HELIODON_CUBE = 1, HELIODON_SINGLE = 2, HELIODON_PARALLEL = 3;
+// Texels round a face that its map holds too.
+const float HELIODON_BORDER = 2.0;
+// How far receivers' planes are raised along their normals, in texels; but of a map of at least this many to a side.
+const float HELIODON_LAMP_LIFT = 0.3, HELIODON_COARSEST_BIASED = 256.0;
+// A map with fewer texels than that is starved where they are wider than these many pixels: not at all, and fully.
+const vec2 HELIODON_STARVED = vec2(2.0, 4.0);
+
+// A receiver in the space of a face.
+struct HeliodonLampReceiver {
+    vec3 position;
+    vec3 normal;     // on the lamp's side
+    float facing;    // its cosine to the lamp
+    float stretch;   // the length of its ray for each unit of depth
+    float zoom;
+    vec2 depthTerms;
+    bool parallel;
+    float slack;
+    float pixel;
+    float bias;
+};
+
+// How one map lies round a receiver.
+struct HeliodonLampGrid {
+    vec2 texel;  // the receiver's place in the atlas
+    vec2 pitch;  // from one texel's ray to the next: at depth 1, unless rays are parallel
+    float lift;
+    float crease;
+};
+
+// 1 for each of the four texels round a corner that leaves the receiver lit, in the order of textureGather. As under
+// the sun, a caster must stand above the receiver's plane, and within a cone from the receiver to the light.
+vec4 heliodonLampLit(HeliodonLampReceiver r, HeliodonLampGrid grid, vec2 corner) {
+    vec4 stored = textureGather(heliodonLampAtlas, corner / vec2(textureSize(heliodonLampAtlas, 0)));
+    vec4 depths = r.parallel ? (1.0 - stored / r.depthTerms.y) / r.zoom : r.depthTerms.x / (stored + r.depthTerms.y);
+    vec4 spread = r.parallel ? vec4(1.0) : depths, nearer = (r.position.z - depths) * r.stretch;
+    vec2 d = corner - grid.texel;
+    vec4 dx = (d.x + vec4(-0.5, 0.5, 0.5, -0.5)) * grid.pitch.x, dy = (d.y + vec4(0.5, 0.5, -0.5, -0.5)) * grid.pitch.y;
+    vec4 height = nearer * r.facing + spread * (dx * r.normal.x + dy * r.normal.y);
+    return step(min(height - grid.lift, nearer - grid.crease * spread * (abs(dx) + abs(dy))), vec4(0.0));
+}
+
+// The least of each four neighbours among a block's first three rows or columns, and its last three.
+vec4 heliodonEroded(vec4 a, vec4 b, vec4 c, vec4 d) {
+    // The rows from the top, of the gathers at the top left, top right, bottom left and bottom right.
+    vec4 first = vec4(a.wz, b.wz), second = vec4(a.xy, b.xy), third = vec4(c.wz, d.wz), fourth = vec4(c.xy, d.xy);
+    vec4 upper = first * second * third, lower = second * third * fourth;
+    return vec4(lower.x * lower.y * lower.z, lower.y * lower.z * lower.w, upper.y * upper.z * upper.w, upper.x * upper.y * upper.z);
+}
+
+// The light that reaches a receiver, according to one map.
+float heliodonLampFilter(HeliodonLampReceiver r, uint map) {
+    uint order = map >> 22;
+    vec2 size = vec2(uvec2(1) << uvec2(order + 1, order) / 2), reach = 0.5 * size - HELIODON_BORDER;
+    float spread = r.parallel ? 1.0 : r.position.z, side = sqrt(size.x * size.y);
+    vec2 at = clamp(r.position.xy * (r.zoom / spread), -1.0, 1.0);
+    // A texel's width here, times the texels along a side.
+    float width = 2.0 * spread * (r.parallel ? 1.0 : r.stretch) / r.zoom;
+    HeliodonLampGrid grid;
+    grid.texel = vec2(uvec2(map, map >> 11) & 2047) * 8.0 + 0.5 * size + at * reach;
+    grid.pitch = 1.0 / (reach * r.zoom);
+    grid.lift = r.slack + r.bias * HELIODON_LAMP_LIFT * width / max(side, HELIODON_COARSEST_BIASED);
+    grid.crease = r.bias * min(side / HELIODON_COARSEST_BIASED, 1.0);
+
+    // A texel may be wider than a wall is thick, so a starved map lights only what it is sure of.
+    float starved = side >= HELIODON_COARSEST_BIASED ? 0.0 : smoothstep(HELIODON_STARVED.x, HELIODON_STARVED.y, width / side / max(r.pixel, 1e-30));
+    vec2 corner = round(grid.texel), high = grid.texel - corner + 0.5;
+    if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
+    if (HELIODON_FILTER < HELIODON_SMOOTH && starved == 0.0) {
+        return heliodonSharpen(heliodonWeigh(heliodonLampLit(r, grid, corner), 1.0 - high, high));
+    }
+    corner = clamp(corner, grid.texel - at * reach - reach, grid.texel - at * reach + reach);
+    vec4 a = heliodonLampLit(r, grid, corner - 1.0), b = heliodonLampLit(r, grid, corner + vec2(1.0, -1.0));
+    vec4 c = heliodonLampLit(r, grid, corner + vec2(-1.0, 1.0)), d = heliodonLampLit(r, grid, corner + 1.0);
+    float lit = heliodonSharpen(heliodonWeigh(vec4(c.z, d.w, b.x, a.y), 1.0 - high, high));
+    if (HELIODON_FILTER >= HELIODON_SMOOTH) {
+        // A tent of radius 2, whose weights add up to 4 each way.
+        vec2 w0 = 1.0 - high, w1 = 2.0 - high, w2 = 1.0 + high, w3 = high;
+        lit = (heliodonWeigh(a, w0, w1) + heliodonWeigh(b, vec2(w2.x, w0.y), vec2(w3.x, w1.y))
+             + heliodonWeigh(c, vec2(w0.x, w2.y), vec2(w1.x, w3.y)) + heliodonWeigh(d, w2, w3)) / 16.0;
+    }
+    return mix(lit, heliodonWeigh(heliodonEroded(a, b, c, d), 1.0 - high, high), starved);
+}
+
+vec3 heliodonRotate(vec4 quaternion, vec3 v) {
+    return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
+}
+
+// From a lamp's axes to those of its face along +X, -X, +Y, -Y, +Z or -Z.
+vec3 heliodonToFace(vec3 v, uint face) {
+    float side = (face & 1) == 0 ? 1.0 : -1.0;
+    return face < 2 ? vec3(-side * v.z, v.y, side * v.x) : face < 4 ? vec3(v.x, -side * v.z, side * v.y) : vec3(side * v.x, v.y, side * v.z);
+}
+
+// The share of a lamp's light that reaches a surface. `lamp` is its place in the planner's list, or its id's index.
+// `normal` and `slack` are as for heliodonSample; a zero normal stands for a point in the air. `pixel` is the width of
+// a pixel there, or 0 if that isn't known.
+float heliodonLamplight(uint lamp, vec3 position, vec3 normal, float slack, float pixel) {
+    uint shape = lamp < heliodonLamps.length() ? heliodonLamps[lamp].shape : 0;
+    if (shape == 0) return 1.0;
+    HeliodonLampReceiver r;
+    vec4 rotation = heliodonLamps[lamp].rotation;
+    r.position = heliodonRotate(rotation, position - heliodonLamps[lamp].position);
+    r.normal = heliodonRotate(rotation, normal);
+    r.parallel = shape == HELIODON_PARALLEL;
+
+    uint face = 4;
+    float weight = heliodonLamps[lamp].strength;
+    if (r.parallel) {
+        // The finest window that holds it. Beyond the last there is no shadow.
+        vec3 local = vec3(0.0);
+        bool holds;
+        face = ~0u;
+        do {
+            float zoom = heliodonLamps[lamp].faces[++face].zoom;
+            local = r.position - heliodonLamps[lamp].faces[face].center;
+            holds = zoom > 0.0 && all(lessThan(abs(local) * zoom, vec3(1.0)));
+        } while (!holds && face < 5);
+        r.position = local;
+        weight *= float(holds);
+    } else if (shape == HELIODON_CUBE) {
+        vec3 size = abs(r.position);
+        uint axis = size.z >= max(size.x, size.y) ? 2 : size.x >= size.y ? 0 : 1;
+        face = 2 * axis + uint((axis == 2 ? r.position.z : axis == 0 ? r.position.x : r.position.y) < 0.0);
+        r.position = heliodonToFace(r.position, face);
+        r.normal = heliodonToFace(r.normal, face);
+    }
+
+    // What has no map gets no light, which never shows in the view that the maps were planned for.
+    uvec2 maps = heliodonLamps[lamp].faces[face].maps;
+    if (maps.x == 0 || (!r.parallel && r.position.z <= 0.0)) return 1.0 - weight;
+    vec3 ray = r.parallel ? vec3(0.0, 0.0, 1.0) : r.position / r.position.z;
+    r.stretch = length(ray);
+    if (normal == vec3(0.0)) r.normal = ray / r.stretch;
+    r.facing = -dot(r.normal, ray) / r.stretch;
+    r.normal *= r.facing < 0.0 ? -1.0 : 1.0;
+    r.facing = abs(r.facing);
+    r.zoom = heliodonLamps[lamp].faces[face].zoom;
+    r.depthTerms = heliodonLamps[lamp].depthTerms;
+    r.bias = heliodonLamps[lamp].bias;
+    r.slack = slack;
+    r.pixel = pixel;
+
+    float fading = maps.y == 0 ? 0.0 : heliodonLamps[lamp].faces[face].fading, lit = 0.0;
+    vec2 shares = vec2(1.0 - fading, fading);
+    do {
+        lit += shares.x * heliodonLampFilter(r, maps.x);
+        shares = vec2(shares.y, 0.0);
+        maps.x = maps.y;
+    } while (shares.x > 0.0);
+    return 1.0 - weight * (1.0 - lit);
+}
+
+// The same, for a shader that knows neither.
+float heliodonLamplight(uint lamp, vec3 position, vec3 normal) {
+    return heliodonLamplight(lamp, position, normal, HELIODON_ROUNDING * length(position), 0.0);
+}
+
+#endif
 
 #endif

@@ -1,15 +1,17 @@
 #version 460
-// Marches each ray of the fog volume through the cascades. Layer i holds the light that is scattered toward the
+// Marches each ray of the fog volume through the shadow maps. Layer i holds the light that is scattered toward the
 // eye before its far side, and the share of what lies behind that survives.
 
 #include "../common/variant.glsl"
 #include "../common/view.glsl"
 #include "../common/fog.glsl"
 #include "../common/shadows.glsl"
+#include "../common/packing.glsl"
+#include "../common/lamps.glsl"
 #include "../common/sky.glsl"
 
 layout(local_size_x = WORKGROUP_SIDE, local_size_y = WORKGROUP_SIDE) in;
-layout(set = 0, binding = 4, rgba16f) uniform writeonly image2DArray volume;
+layout(set = 0, binding = 8, rgba16f) uniform writeonly image2DArray volume;
 
 // Fog scatters these amounts of sunlight evenly and forward, against a white matt surface, and this much of the sky's.
 const float EVEN = 0.25, FORWARD = 0.3, SKY_SHARE = 0.25;
@@ -21,6 +23,19 @@ const float NEARLY_ZERO = 1e-20;
 // Part even and part forward (Henyey and Greenstein).
 float phase(float cosine) {
     return EVEN + FORWARD * (1.0 - G * G) * pow(1.0 + G * G - 2.0 * G * cosine, -1.5);
+}
+
+// What the lamps scatter along `direction`'s opposite, from a stretch of a ray this long.
+vec3 lamplight(vec2 uv, vec3 position, vec3 direction, float stretch) {
+    vec3 sum = vec3(0.0);
+    for (LampWalk walk = lampsAt(uv, dot(position, view.forward)); hasLamp(walk);) {
+        uint light = nextLamp(walk);
+        vec3 toLamp;
+        float amount = falloff(light, position, stretch, toLamp);
+        if (LAMP_SHADOWS && amount > 0.0) amount *= heliodonLamplight(lights[light].lamp, position, vec3(0.0), 0.0, stretch);
+        sum += lights[light].color * (amount * phase(dot(direction, toLamp)));
+    }
+    return sum;
 }
 
 void main() {
@@ -45,9 +60,11 @@ void main() {
         float from = max(fogDepth(float(layer) / float(size.z)), first);
         float to = min(fogDepth(float(layer + 1) / float(size.z)), last);
         if (from < to) {
-            vec3 lit = SHADOWED ? heliodonSunlightInAir(start + ray * mix(from, to, jitter)) : vec3(1.0);
+            vec3 position = start + ray * mix(from, to, jitter);
+            vec3 light = sunlight * (SHADOWED ? heliodonSunlightInAir(position) : vec3(1.0)) + ambient;
+            if (LAMPLIT) light += lamplight((vec2(cell) + 0.5) / vec2(size.xy), position, direction, length(ray) * (to - from));
             float survives = exp(-view.fogDensity * length(ray) * (to - from));
-            fog = vec4(fog.rgb + fog.a * (1.0 - survives) * (sunlight * lit + ambient), fog.a * survives);
+            fog = vec4(fog.rgb + fog.a * (1.0 - survives) * light, fog.a * survives);
         }
         imageStore(volume, ivec3(cell, layer), fog);
     }

@@ -7,7 +7,7 @@
 #include "../common/fragment.glsl"
 #include "../common/shading.glsl"
 
-layout(set = 0, binding = 5) uniform sampler2D reflection;
+layout(set = 0, binding = 9) uniform sampler2D reflection;
 
 layout(location = 0) out vec4 color;
 

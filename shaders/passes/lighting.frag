@@ -6,8 +6,8 @@
 #include "../common/surface.glsl"
 #include "../common/shading.glsl"
 
-layout(set = 0, binding = 5) uniform usampler2D gbuffer;
-layout(set = 0, binding = 6) uniform sampler2D depthBuffer;
+layout(set = 0, binding = 9) uniform usampler2D gbuffer;
+layout(set = 0, binding = 10) uniform sampler2D depthBuffer;
 
 layout(location = 0) out vec4 color;
 

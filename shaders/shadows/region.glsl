@@ -6,5 +6,5 @@ layout(push_constant) uniform Region {
 } region;
 
 vec4 toClip(vec3 position) {
-    return vec4(mat4x3(region.clipFromPosition) * vec4(position, 1.0), 1.0);
+    return region.clipFromPosition * vec4(position, 1.0);
 }

@@ -66,12 +66,20 @@ struct Placed {
     uint flags;
 };
 
+mat3 spriteAxes(vec3 position) {
+    vec3 right = cross(position, sweep.facing[1]);
+    if (!sweeping(SWEEP_FROM_LAMP) || dot(right, right) == 0.0) return sweep.facing;
+    vec3 back = -normalize(position);
+    return mat3(normalize(right), cross(back, normalize(right)), back);
+}
+
 Placed place(uint row, Box meshBox) {
     mat4x3 transform = transpose(instances[row].rows);
     // The high parts cancel exactly where they are close.
     precise vec3 offset = (transform[3] - sweep.originHigh) + (instances[row].low - sweep.originLow);
     uint flags = instances[row].flags;
-    mat3 axes = (flags & INSTANCE_SPRITE) != 0 ? sweep.facing * mat3(transform) : mat3(transform);
+    mat3 axes = mat3(transform);
+    if ((flags & INSTANCE_SPRITE) != 0) axes = spriteAxes(offset) * axes;
     float sway = instances[row].sway;
     return Placed(mat4x3(axes[0], axes[1], axes[2], offset), Box(meshBox.center, meshBox.extent + sway), sway,
                   instances[row].stretch, flags);
@@ -99,7 +107,7 @@ uint chooseLevel(Placed it, Chain chain, Job job, uint mesh) {
     Box box = worldBox(it);
     float allowed = sweep.tolerance + sweep.toleranceRate * length(max(abs(box.center) - box.extent, 0.0));
     uint last = (job.flags & JOB_SETTLED) != 0 ? job.firstLevel : chain.levels - 1, level = min(job.firstLevel, last);
-    if (level < last && !sweeping(SWEEP_TILED)) {
+    if (level < last && sweep.toSun != vec4(0.0)) {
         // Where the sun grazes, a change in height moves a shadow's edge far: all over the mesh, if it is a sheet.
         vec3 sheet = meshes[mesh].sheetNormal, normal = cofactors(it) * sheet;
         float sine = abs(dot(normal, sweep.toSun.xyz)) * inversesqrt(max(dot(normal, normal), LEAST_FLOAT));

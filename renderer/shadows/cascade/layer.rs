@@ -165,8 +165,7 @@ impl Layer {
         let tile_size = settings.tile_size();
         let copy =
             |block: &Block| TileCopy { layer: block.tiles.scaled(tile_size), pool: block.slot * tile_size };
-        let one_rect =
-            |tiles: TileSet| Vec::from_iter(tiles.exact_cover().into_iter().reduce(|a, b| a.union(&b)));
+        let one_rect = |tiles: TileSet| Vec::from_iter(tiles.bounds());
         cascade.rebuilt = rebuilt;
         cascade.changed = update.changed | tint.changed;
         cascade.work = Work {

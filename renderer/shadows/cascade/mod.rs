@@ -24,6 +24,7 @@ mod surroundings;
 mod target;
 mod uniforms;
 
+pub(crate) use plan::OVERHANG;
 pub use plan::{Cascade, EntityBounds, EntityReach, Plan, PlanInput, Region, TileCopy, Work};
 pub use planner::Planner;
 pub use settings::{Filter, MAX_CASCADES, Preset, ShadowSettings};

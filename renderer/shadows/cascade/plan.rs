@@ -12,6 +12,9 @@ use crate::{
     shadows::tiles::{TILES, TileSet},
 };
 
+/// A view lies within another if it sticks out by no more than this share of that one's size, as jitter does.
+pub(crate) const OVERHANG: f64 = 0.05;
+
 /// Which cascades an entity casts into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EntityReach {
@@ -93,12 +96,7 @@ impl PlanInput<'_> {
         require!(!self.nearest_receiver.is_nan(), "nearest receiver", "it is NaN");
         let entities = self.all_entities().map(|entity| &entity.bounds);
         let boxes = [&self.receivers, &self.casters].into_iter().chain(self.parts).chain(self.also_needed);
-        // A finite size is the quickest proof.
-        let mut suspects = boxes.chain(entities).filter(|bounds| !bounds.size().element_sum().is_finite());
-        suspects.try_for_each(|bounds| {
-            require!(bounds.is_finite() || *bounds == Aabb::EMPTY, "bounds", "{bounds:?} is not finite");
-            Ok(())
-        })
+        Aabb::validate_all(boxes.chain(entities))
     }
 
     pub(super) fn all_entities(&self) -> impl Iterator<Item = &EntityBounds> {
@@ -218,25 +216,43 @@ fn clip_from_tiles() -> DAffine3 {
     DAffine3::from_translation(DVec3::new(-1.0, -1.0, 0.0)) * DAffine3::from_scale(scale)
 }
 
-/// The steps that bring a cascade's layer up to date. Do each step for every cascade before the next step.
-#[derive(Clone, Debug, Default)]
-pub struct Work {
+/// The steps that bring a cascade's layer, or the lamps' atlas, up to date. Do each step for every cascade before the
+/// next step.
+#[derive(Clone, Debug)]
+pub struct Work<R = Region> {
     /// Copy these from the pool to the layer.
     pub restore: Vec<TileCopy>,
-    /// Clear these to depth 1.
+    /// Clear these: a cascade's to depth 1, and the atlas's to 0.
     pub clear: Vec<Rect>,
     /// Draw static casters into these.
-    pub statics: Vec<Region>,
+    pub statics: Vec<R>,
     /// Copy these from the layer to the pool.
     pub save: Vec<TileCopy>,
     /// Draw entities into these.
-    pub entities: Vec<Region>,
+    pub entities: Vec<R>,
     /// Clear these in the tint map, and draw translucent casters into them, static ones and entities alike. They
     /// never overlap, since tints multiply.
-    pub tint: Vec<Region>,
+    pub tint: Vec<R>,
 }
 
-impl Work {
+impl<R> Default for Work<R> {
+    fn default() -> Self {
+        let [statics, entities, tint] = [(); 3].map(|()| Vec::new());
+        Self { restore: Vec::new(), clear: Vec::new(), statics, save: Vec::new(), entities, tint }
+    }
+}
+
+impl<R> Work<R> {
+    /// How many texels it clears and draws afresh.
+    pub fn texels_redrawn(&self) -> u64 {
+        self.clear.iter().map(Rect::area).sum()
+    }
+
+    /// How many it copies to and from the pool.
+    pub fn texels_copied(&self) -> u64 {
+        self.restore.iter().chain(&self.save).map(|copy| copy.layer.area()).sum()
+    }
+
     /// Whether the layer is up to date already.
     pub fn is_empty(&self) -> bool {
         self.restore.is_empty() && self.statics.is_empty() && self.entities.is_empty() && self.tint.is_empty()

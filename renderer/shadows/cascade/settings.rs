@@ -10,6 +10,9 @@ use crate::{
 /// The most cascades that a view can have.
 pub const MAX_CASCADES: usize = 8;
 
+/// The least and the most memory for lamps.
+const LAMP_MIB: [u32; 2] = [4, 1024];
+
 /// How shadow edges are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
@@ -84,13 +87,16 @@ pub struct ShadowSettings {
     pub filter: Filter,
     /// The sun's angular diameter in degrees, for [`Filter::Soft`]; up to 10.
     pub sun_diameter: f64,
-    /// How much of the sun's light a shadow takes away, 0 to 1.
+    /// How much of a light a shadow takes away, 0 to 1.
     pub strength: f64,
     /// Scales the allowance for the rounding of stored depths.
     pub depth_bias: f64,
     /// Scales the allowance, along the receiver's normal, for curves, creases and simplified casters.
     pub normal_bias: f64,
-    /// Keep what was drawn. Without it, every cascade is redrawn whole in every frame.
+    /// MiB for the lamps' atlas and its pool, 4 to 1024, on top of the sun's maps. With `None` the two
+    /// [share](Self::shared_with_lamps) what the sun's would take alone, and a little more.
+    pub lamp_memory: Option<u32>,
+    /// Keep what was drawn. Without it, every map is redrawn whole in every frame.
     pub cache: bool,
 }
 
@@ -110,6 +116,7 @@ impl Default for ShadowSettings {
             strength: 1.0,
             depth_bias: 1.0,
             normal_bias: 1.0,
+            lamp_memory: None,
             cache: true,
         }
     }
@@ -128,6 +135,12 @@ impl ShadowSettings {
             ("shadow strength", self.strength, 0.0, 1.0),
             ("depth bias", self.depth_bias, 0.0, 1000.0),
             ("normal bias", self.normal_bias, 0.0, 1000.0),
+            (
+                "lamp memory",
+                self.lamp_memory.unwrap_or(LAMP_MIB[0]).into(),
+                LAMP_MIB[0].into(),
+                LAMP_MIB[1].into(),
+            ),
         ];
         for (what, value, least, most) in ranges {
             require!((least..=most).contains(&value), what, "{value} is not between {least} and {most}");
@@ -162,6 +175,28 @@ impl ShadowSettings {
     /// The size in texels of the image that holds static tiles while entities are drawn over them.
     pub fn pool_size(&self) -> UVec2 {
         UVec2::new(self.resolution, self.resolution * 3 / 2)
+    }
+
+    /// The settings for the sun and for the lamps of a scene that has both. Unless the lamps have
+    /// [memory of their own](Self::lamp_memory), cascades get three quarters of their resolution, and lamps the rest.
+    pub fn shared_with_lamps(&self) -> Self {
+        if self.lamp_memory.is_some() {
+            return self.clone();
+        }
+        let sun = Self { resolution: (self.resolution * 3 / 4 / 64 * 64).max(256), ..self.clone() };
+        let left = self.lamp_mib().saturating_sub(sun.mib().ceil() as u32);
+        Self { lamp_memory: Some(left.max(LAMP_MIB[0])), ..sun }
+    }
+
+    /// What the lamps get if there is no sun: 62 by default, which leaves drivers room for padding within 64.
+    pub(crate) fn lamp_mib(&self) -> u32 {
+        self.lamp_memory.unwrap_or(((self.mib() * 31.0 / 30.0) as u32).clamp(LAMP_MIB[0], LAMP_MIB[1]))
+    }
+
+    /// Of the cascades and their pool, at 16 bits.
+    fn mib(&self) -> f64 {
+        let rows = self.cascades * self.resolution + self.pool_size().y;
+        2.0 * f64::from(self.resolution) * f64::from(rows) / f64::from(1 << 20)
     }
 
     pub(super) fn tile_size(&self) -> u32 {

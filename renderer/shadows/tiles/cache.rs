@@ -65,6 +65,10 @@ impl TileCache {
         self.valid.is_empty()
     }
 
+    pub fn has_stamps(&self) -> bool {
+        !self.stamped.is_empty()
+    }
+
     pub fn forget(&mut self, tiles: TileSet, pool: &mut Pool) {
         self.unstamp(tiles, pool);
         self.valid = self.valid & !tiles;

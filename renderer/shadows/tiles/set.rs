@@ -144,6 +144,15 @@ impl TileSet {
         rects
     }
 
+    /// The one rectangle that holds the set, unless it is empty.
+    pub fn bounds(&self) -> Option<Rect> {
+        let columns = self.0.iter().fold(0, |columns, row| columns | row);
+        let rows = [self.0.iter().position(|&row| row != 0)?, self.0.iter().rposition(|&row| row != 0)? + 1];
+        let [min, max] = [(columns.trailing_zeros(), rows[0]), (TILES - columns.leading_zeros(), rows[1])]
+            .map(|(x, y)| UVec2::new(x, y as u32));
+        Some(Rect { min, max })
+    }
+
     /// A few rectangles that hold the set, and some tiles besides. They may overlap.
     pub fn loose_cover(self) -> Vec<Rect> {
         let mut cover: Vec<Rect> = Vec::new();

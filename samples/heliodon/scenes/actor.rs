@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use anyhow::Result;
 use heliodon::{
-    Instance, InstanceId, Scene,
+    Instance, InstanceId, Lamp, LampId, Scene,
     glam::{DAffine3, DQuat, DVec2, DVec3},
 };
 
@@ -74,16 +74,22 @@ impl Rig {
     /// Adds the figure to the scene as entities, which [`Actor::pose`] puts in place.
     pub fn spawn(&self, scene: &mut Scene, route: Route) -> Result<Actor> {
         let parts = self.0.iter().map(|&(part, joint)| Ok((scene.add_instance(part.entity())?, joint)));
-        Ok(Actor { parts: parts.collect::<Result<_>>()?, route })
+        Ok(Actor { parts: parts.collect::<Result<_>>()?, route, lamp: None })
     }
 }
 
 pub struct Actor {
     parts: Vec<(InstanceId, Joint)>,
     route: Route,
+    /// One that it carries, as that is in its own space.
+    lamp: Option<(LampId, Lamp)>,
 }
 
 impl Actor {
+    pub fn carrying(self, scene: &mut Scene, lamp: Lamp) -> Result<Self> {
+        Ok(Self { lamp: Some((scene.add_lamp(lamp)?, lamp)), ..self })
+    }
+
     /// Puts the actor on its route, raised by the height of the ground there. Both are relative to the
     /// scene's first origin.
     pub fn pose(&self, scene: &mut Scene, seconds: f64, ground: impl Fn(DVec3) -> f64) -> Result<()> {
@@ -94,10 +100,16 @@ impl Actor {
             let joint = DAffine3::from_rotation_translation(DQuat::from_rotation_x(swing * stride), pivot);
             scene.set_transform(id, body * joint)?;
         }
+        if let Some((id, mut lamp)) = self.lamp {
+            (lamp.position, lamp.direction) =
+                (body.transform_point3(lamp.position), body.matrix3 * lamp.direction);
+            scene.set_lamp(id, lamp)?;
+        }
         Ok(())
     }
 
     pub fn remove(self, scene: &mut Scene) -> Result<()> {
+        self.lamp.map_or(Ok(()), |(id, _)| scene.remove_lamp(id))?;
         Ok(self.parts.into_iter().try_for_each(|(id, _)| scene.remove_instance(id))?)
     }
 }

@@ -4,6 +4,7 @@ mod actor;
 mod board;
 mod churn;
 mod house;
+mod lampfield;
 mod pond;
 mod props;
 mod scatter;
@@ -30,10 +31,15 @@ pub struct BuiltIn {
 pub const BUILT_IN: &[BuiltIn] = &[
     BuiltIn {
         name: "voxel",
-        about: "an endless block world with stained glass, water, mobs and a twenty-minute day",
+        about: "an endless block world with stained glass, water, mobs, torches and a twenty-minute day",
         build: || start(voxel::Voxel::new()?),
     },
-    BuiltIn { name: "town", about: "a drive through busy streets", build: || start(town::build()?) },
+    BuiltIn { name: "town", about: "a drive through busy streets", build: || start(town::build(false)?) },
+    BuiltIn {
+        name: "town-night",
+        about: "the same drive under 588 street lamps, with headlights",
+        build: || start(town::build(true)?),
+    },
     BuiltIn {
         name: "board",
         about: "a strategy game's board through an orthographic lens",
@@ -53,6 +59,21 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "sprawl-1m",
         about: "benchmark: the same view amid 1,000,000 static instances",
         build: || start(sprawl::build(IVec2::new(1000, 1000))?),
+    },
+    BuiltIn {
+        name: "lamps-10",
+        about: "benchmark: a court under 10 still lamps",
+        build: || start(lampfield::build(IVec2::new(5, 2))?),
+    },
+    BuiltIn {
+        name: "lamps-100",
+        about: "benchmark: the same under 100, of which as many reach each pixel",
+        build: || start(lampfield::build(IVec2::new(10, 10))?),
+    },
+    BuiltIn {
+        name: "lamps-1000",
+        about: "benchmark: the same under 1,000",
+        build: || start(lampfield::build(IVec2::new(40, 25))?),
     },
 ];
 

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use anyhow::Result;
 use fastrand::Rng;
-use heliodon::glam::{Affine3A, Quat, Vec2, Vec3, dvec3, vec3};
+use heliodon::glam::{Affine3A, DVec3, Quat, Vec2, Vec3, dvec3, vec3};
 
 use super::{
     actor::{Joint, Rig},
@@ -47,14 +47,18 @@ pub fn fir(rng: &mut Rng) -> Model {
     model
 }
 
-pub fn lamp() -> Model {
-    let mut model = Model::default();
+/// Where a street lamp's bulb is.
+pub const LANTERN: DVec3 = dvec3(0.0, 4.28, 0.0);
+
+/// Its post and cap, and its glass.
+pub fn lamp() -> [Model; 2] {
+    let [mut model, mut glass] = [(); 2].map(|()| Model::default());
+    glass.tapered([0.0, 3.9, 0.0], [0.2, 0.45, 0.2], [1.8; 2], rgb(0xfff1c9));
     model
         .lathe(Vec3::ZERO, &[(0.13, 0.0), (0.11, 0.7), (0.055, 0.9), (0.04, 3.9)], 6, rgb(IRON))
         .block([0.0, 3.5, 0.0], [0.7, 0.04, 0.04], rgb(IRON))
-        .tapered([0.0, 3.9, 0.0], [0.2, 0.45, 0.2], [1.8; 2], rgb(0xfff1c9))
         .tapered([0.0, 4.35, 0.0], [0.48, 0.22, 0.48], [0.1; 2], rgb(IRON));
-    model
+    [model, glass]
 }
 
 /// A railing 1 m high that runs along X.

@@ -142,6 +142,12 @@ impl Workshop {
         Ok(Instance::new(mesh, self.material, DAffine3::IDENTITY))
     }
 
+    /// One that shows its own colours, and lets out the light of a lamp inside it.
+    pub fn glowing(&mut self, model: &Model) -> Result<Instance> {
+        let material = self.scene.add_material(Material { unlit: true, ..Material::default() })?;
+        Ok(Instance { material, casts: false, ..self.prototype(model)? })
+    }
+
     pub fn prototypes(&mut self, models: impl IntoIterator<Item = Model>) -> Result<Vec<Instance>> {
         models.into_iter().map(|model| self.prototype(&model)).collect()
     }

@@ -1,12 +1,12 @@
-//! A grid of instanced streets and parks under a late afternoon sun, seen from the top of a bus.
+//! A grid of instanced streets and parks under a late afternoon sun or by night, seen from the top of a bus.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use anyhow::Result;
 use fastrand::Rng;
 use heliodon::{
-    Camera, Instance, Lens, Sun,
-    glam::{DAffine3, DVec2, DVec3, IVec2, Vec3, dvec2, dvec3, vec3},
+    Camera, Instance, Lamp, Lens, Sun,
+    glam::{Affine3A, DAffine3, DVec2, DVec3, IVec2, Vec3, dvec2, dvec3, vec3},
 };
 
 use super::{
@@ -30,9 +30,12 @@ const RINGS: i32 = 3;
 /// The first is on the sunny side of the opening view.
 const PARKS: [[i32; 2]; 6] = [[1, 0], [-1, -2], [-1, 1], [2, 2], [-2, -1], [2, -2]];
 
-pub fn build() -> Result<Scripted> {
+/// Cars have their lights on round the blocks that are within this distance of the middle.
+const HEADLIT: f64 = 1.5 * PITCH;
+
+pub fn build(night: bool) -> Result<Scripted> {
     let mut shop = Workshop::new()?;
-    let kit = Kit::new(&mut shop)?;
+    let kit = Kit::new(&mut shop, night)?;
     shop.add(Model::default().patch(Vec3::NEG_Y * 0.05, [4000.0; 2], rgb(0x8fae62)))?;
     let mut actors = Vec::new();
     for cell in grid(IVec2::splat(-RINGS), IVec2::splat(RINGS + 1)) {
@@ -40,7 +43,7 @@ pub fn build() -> Result<Scripted> {
         kit.lay_out(&mut shop, rng, center, PARKS.contains(&cell.into()))?;
         actors.extend(kit.populate(&mut shop, rng, dvec3(center.x, 0.0, center.y))?);
     }
-    let sun = Sun::toward(dvec3(-0.8, 0.5, 0.33));
+    let sun = if night { Sun::DOWN } else { Sun::toward(dvec3(-0.8, 0.5, 0.33)) };
     Ok(Scripted { scene: shop.scene, actors, camera, sun, shadow_distance: Some(150.0), seconds: 0.0 })
 }
 
@@ -58,6 +61,8 @@ struct Kit {
     street: Instance,
     lawn: Instance,
     lamp: Instance,
+    /// Its glass, if that is lit.
+    lantern: Option<Instance>,
     railing: Instance,
     houses: Vec<Instance>,
     trees: Vec<Instance>,
@@ -66,12 +71,17 @@ struct Kit {
 }
 
 impl Kit {
-    fn new(shop: &mut Workshop) -> Result<Self> {
+    fn new(shop: &mut Workshop, night: bool) -> Result<Self> {
+        let [mut post, glass] = props::lamp();
+        if !night {
+            post.merge(&glass, Affine3A::IDENTITY);
+        }
         let rng = &mut random("town");
         Ok(Self {
             street: shop.prototype(&street())?,
             lawn: shop.prototype(&lawn())?,
-            lamp: shop.prototype(&props::lamp())?,
+            lamp: shop.prototype(&post)?,
+            lantern: night.then(|| shop.glowing(&glass)).transpose()?,
             railing: shop.prototype(&props::railing(4.0))?,
             houses: shop.prototypes((0..24).map(|index| house(rng, 3, [2, 3, 3, 4][index % 4])))?,
             trees: shop.prototypes((0..10).map(|_| props::tree(rng)))?,
@@ -88,7 +98,13 @@ impl Kit {
             let at = |x: f64, z: f64, yaw: f64| raised * standing(dvec2(x, z), yaw);
             shop.place(&self.street, side)?;
             for x in [-16.0, 0.0, 16.0] {
-                shop.place(&self.lamp, at(x, KERB - 0.5, 0.0))?;
+                let foot = at(x, KERB - 0.5, 0.0);
+                shop.place(&self.lamp, foot)?;
+                if let Some(lantern) = &self.lantern {
+                    shop.place(lantern, foot)?;
+                    let lamp = Lamp::point(foot.transform_point3(props::LANTERN), 260.0);
+                    shop.scene.add_lamp(lamp.with_color(rgb(0xffd9a0)).with_range(17.0))?;
+                }
             }
             if park {
                 if quarter == 0 {
@@ -122,7 +138,10 @@ impl Kit {
         for car in 0..3 {
             let start = 60.0 * f64::from(car) + 30.0 * rng.f64();
             let route = Route { center, reach: KERB + 2.0, corner: 5.0, speed: -7.0, start };
-            actors.push(pick(rng, &self.cars).spawn(&mut shop.scene, route)?);
+            let car = pick(rng, &self.cars).spawn(&mut shop.scene, route)?;
+            let beam = Lamp::spot(dvec3(0.0, 0.7, -2.0), dvec3(0.0, -0.12, -1.0), 2500.0, [0.25, 0.55]);
+            let lit = self.lantern.is_some() && center.length() < HEADLIT;
+            actors.push(if lit { car.carrying(&mut shop.scene, beam.with_range(28.0))? } else { car });
         }
         for (reach, speed) in [(FRONT + 1.4, 1.3), (FRONT + 2.3, -1.4)].repeat(3) {
             let route = Route {

@@ -52,7 +52,7 @@ const GESTURES: [(&str, &str); 8] = [
     ("Click, right click", "dig, build"),
     ("Drop a file", "open glTF, or settings"),
     ("W A S D Q E", "move; faster with Shift"),
-    ("1 to 6", "lit, shadow, cascades, tiles, texels, maps"),
+    ("1 to 8", "lit, shadow, cascades, tiles, texels, maps, lamps, atlas"),
 ];
 
 const MOVES: [(Key, DVec3); 6] = [

@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use egui::ViewportId;
-use heliodon::{Display, Error, glam::UVec2, host::WindowHost};
+use heliodon::{Error, glam::UVec2, host::WindowHost};
 use winit::{
     application::ApplicationHandler,
     dpi::LogicalSize,
@@ -207,8 +207,8 @@ impl Viewer {
                 host.read(&image)?,
                 first_free((0u32..).map(|number| format!("heliodon-{number:04}.png").into())),
             );
-            let saved = Pending::create(&path, "png")
-                .and_then(|file| file.finish_png(&picture, display == Display::Shadow));
+            let saved =
+                Pending::create(&path, "png").and_then(|file| file.finish_png(&picture, display.is_a_mask()));
             self.state.announce(saved.map(|()| format!("saved {}", path.display())));
             self.state.wants_screenshot = false;
         }

@@ -28,6 +28,7 @@ pub fn edit(ui: &mut Ui, settings: &mut ShadowSettings, distance_in_use: Option<
         strength,
         depth_bias,
         normal_bias,
+        lamp_memory,
         cache,
     } = settings;
     optional(ui, distance, distance_in_use.unwrap_or(100.0), 1.0..=5000.0, "distance");
@@ -49,6 +50,7 @@ pub fn edit(ui: &mut Ui, settings: &mut ShadowSettings, distance_in_use: Option<
     ui.add(slider(strength, 0.0..=1.0, "strength"));
     ui.add(slider(depth_bias, 0.0..=10.0, "depth bias"));
     ui.add(slider(normal_bias, 0.0..=10.0, "normal bias"));
+    optional(ui, lamp_memory, 64, 4..=256, "lamp MiB");
     ui.checkbox(cache, "cache");
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use egui::{Grid, Rgba, Ui};
 use egui_plot::{Corner, Legend, Line, Plot, PlotPoints};
-use heliodon::{DrawCounts, FrameCounts, ShadowMap, graph::PassTime, host::Host};
+use heliodon::{DrawCounts, FrameCounts, LampMap, Rect, ShadowMap, graph::PassTime, host::Host};
 
 use crate::{frozen::cascade_color, output::mib};
 
@@ -47,7 +47,8 @@ impl Statistics {
     }
 
     pub fn cascades(&self, ui: &mut Ui) {
-        if let Some(ShadowMap { plan, stats, .. }) = &self.shadows {
+        if let Some(ShadowMap { plan, stats, .. }) = self.shadows.as_ref().filter(|map| !map.stats.is_empty())
+        {
             let texels = f64::from(plan.settings.resolution).powi(2);
             Grid::new("cascades").striped(true).min_col_width(0.0).show(ui, |ui| {
                 for heading in ["", "range", "texel", "age", "triangles", "redrawn"] {
@@ -67,6 +68,14 @@ impl Statistics {
             });
         } else {
             ui.label("none: shadows are off, or the sun is down");
+        }
+        if let Some(LampMap { plan, stats, .. }) = self.shadows.as_ref().and_then(|map| map.lamps.as_ref()) {
+            let share = |texels: u64| 100.0 * texels as f64 / Rect::of_size(plan.atlas_size).area() as f64;
+            let [full, redrawn] =
+                [plan.maps().map(|(_, map)| map.area()).sum(), stats.texels_redrawn].map(share);
+            let (maps, triangles) = (plan.maps().count(), self.counts.lamps.triangles);
+            ui.label(format!("lamps: {maps} maps fill {full:.0}% of the atlas"));
+            ui.label(format!("lamps: {triangles} triangles, {redrawn:.1}% redrawn"));
         }
         let DrawCounts { triangles, draws } = self.counts.cameras;
         ui.label(format!("view: {triangles} triangles in {draws} draws"));

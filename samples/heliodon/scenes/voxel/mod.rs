@@ -6,6 +6,7 @@ mod atlas;
 mod blocks;
 pub mod mesher;
 mod terrain;
+mod torch;
 mod weather;
 mod world;
 
@@ -18,6 +19,7 @@ use heliodon::{
 pub use atlas::Materials;
 pub use blocks::{Block, Blocks, CHUNK, Layer};
 pub use terrain::Terrain;
+use torch::Torches;
 use weather::{Clouds, Waterfall};
 use world::World;
 
@@ -45,8 +47,9 @@ impl Voxel {
             props::beast(&mut shop, props::PIG)?,
             props::walker(&mut shop, props::PAINTS[1])?,
         ];
+        let torches = Torches::new(&mut shop)?;
         let mut scene = shop.scene;
-        let world = World::new(Materials::new(&mut scene)?, mobs);
+        let world = World::new(Materials::new(&mut scene)?, mobs, torches);
         Ok(Self {
             world,
             clouds: Clouds::new(&mut scene)?,
@@ -78,7 +81,7 @@ impl Stage for Voxel {
             self.scene.shift_origin(from_origin.round())?;
         }
         self.world.stream(&mut self.scene, eye)?;
-        self.world.pose_mobs(&mut self.scene, seconds)?;
+        self.world.animate(&mut self.scene, seconds)?;
         self.clouds.drift(&mut self.scene, seconds, eye)?;
         self.waterfall.flow(&mut self.scene, seconds)
     }

@@ -1,7 +1,7 @@
 //! The endless landscape: noise far and wide, and a composed valley round the origin for the opening view.
 
 use fastnoise_lite::{FastNoiseLite, FractalType};
-use heliodon::glam::{DVec2, FloatExt, IVec2, IVec3, Vec3Swizzles, dvec2, dvec3, ivec3};
+use heliodon::glam::{DVec2, DVec3, FloatExt, IVec2, IVec3, Vec3Swizzles, dvec2, dvec3, ivec3};
 
 use super::blocks::{Block, Blocks, CHUNK};
 use crate::scenes::{
@@ -24,6 +24,9 @@ const MEADOW: i32 = 14;
 const PAVILION: IVec3 = ivec3(-14, MEADOW, 9);
 /// Each square of this side holds at most one tree.
 const TREE_PLOT: i32 = 6;
+/// Where torches stand on the terrace, from that corner. Elsewhere this share of the chunks have one.
+const TERRACE_TORCHES: [[i32; 3]; 3] = [[3, 0, -4], [10, 0, -9], [13, 0, 0]];
+const TORCH_ODDS: f32 = 0.08;
 const STAINS: [[u8; 3]; 5] = [[240, 70, 70], [250, 190, 50], [70, 200, 120], [60, 140, 250], [190, 90, 230]];
 
 pub struct Terrain {
@@ -65,6 +68,18 @@ impl Terrain {
         blocks.fill(brink - ivec3(0, 0, 9), brink + IVec3::X * (STREAM_WIDTH - 1), Block::Water);
         build_pavilion(&mut blocks);
         blocks
+    }
+
+    /// The feet of a chunk's torches.
+    pub fn torches(&self, blocks: &Blocks) -> impl Iterator<Item = DVec3> {
+        let (corner, rng) = (blocks.corner(), &mut random(("torch", blocks.corner())));
+        let column = corner.xz() + IVec2::new(rng.i32(0..CHUNK), rng.i32(0..CHUNK));
+        let foot = ivec3(column.x, self.height(column), column.y);
+        let is_clear = foot.y > WATER_LEVEL && blocks.get(foot + IVec3::Y) == Block::Air;
+        let wild = (rng.f32() < TORCH_ODDS && is_clear && wildness(column.as_dvec2()) > 0.0).then_some(foot);
+        let terrace = TERRACE_TORCHES.map(|at| PAVILION + IVec3::from(at)).into_iter();
+        let own = terrace.filter(move |&at| Blocks::chunk_at(at) == Blocks::chunk_at(corner));
+        own.chain(wild).map(|at| at.as_dvec3() + dvec3(0.5, 0.0, 0.5))
     }
 
     fn wild(&self, at: DVec2) -> f64 {

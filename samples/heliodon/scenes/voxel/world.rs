@@ -13,6 +13,7 @@ use super::{
     blocks::{Block, Blocks, CHUNK, Layer},
     mesher,
     terrain::{Terrain, WATER_LEVEL},
+    torch::{Torch, Torches},
 };
 use crate::scenes::{
     actor::{Actor, Rig, Route},
@@ -34,6 +35,7 @@ pub struct World {
     pub terrain: Terrain,
     materials: Materials,
     mobs: Vec<Rig>,
+    torches: Torches,
     /// Ordered, so that the scene's handles are the same on every run.
     chunks: BTreeMap<[i32; 2], Chunk>,
     /// By the chunk that owns them, and then by position.
@@ -45,12 +47,13 @@ struct Chunk {
     blocks: Blocks,
     layers: Vec<InstanceId>,
     mobs: Vec<Actor>,
+    torches: Vec<Torch>,
 }
 
 impl World {
-    pub fn new(materials: Materials, mobs: Vec<Rig>) -> Self {
+    pub fn new(materials: Materials, mobs: Vec<Rig>, torches: Torches) -> Self {
         let (chunks, edits) = Default::default();
-        Self { terrain: Terrain::new(), materials, mobs, chunks, edits, last_eye: DVec2::INFINITY }
+        Self { terrain: Terrain::new(), materials, mobs, torches, chunks, edits, last_eye: DVec2::INFINITY }
     }
 
     /// Drops the chunks that are too far from `eye`, and loads the nearest of those that are missing.
@@ -59,6 +62,7 @@ impl World {
         for (_, mut chunk) in self.chunks.extract_if(.., |&cell, _| distance(cell.into()) > KEEP_RANGE) {
             chunk.hide(scene)?;
             chunk.mobs.into_iter().try_for_each(|mob| mob.remove(scene))?;
+            chunk.torches.into_iter().try_for_each(|torch| torch.remove(scene))?;
         }
 
         let (middle, reach) = (Blocks::chunk_at(eye.floor().as_ivec3()), LOAD_RANGE as i32 / CHUNK + 1);
@@ -73,9 +77,10 @@ impl World {
         missing.into_iter().try_for_each(|cell| self.load(scene, cell))
     }
 
-    pub fn pose_mobs(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
-        for Chunk { blocks, mobs, .. } in self.chunks.values() {
+    pub fn animate(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
+        for Chunk { blocks, mobs, torches, .. } in self.chunks.values() {
             mobs.iter().try_for_each(|mob| mob.pose(scene, seconds, |at| blocks.footing(at)))?;
+            torches.iter().try_for_each(|torch| torch.flicker(scene, seconds))?;
         }
         Ok(())
     }
@@ -113,12 +118,14 @@ impl World {
     fn load(&mut self, scene: &mut Scene, cell: IVec2) -> Result<()> {
         let mut blocks = self.terrain.generate(cell);
         let mobs = self.spawn_mobs(scene, &blocks)?;
+        let torches = self.terrain.torches(&blocks).map(|foot| self.torches.plant(scene, foot));
+        let torches = torches.collect::<Result<_>>()?;
         for (&at, &block) in
             grid(cell - 1, cell + 2).filter_map(|near| self.edits.get(&near.to_array())).flatten()
         {
             blocks.set(at.into(), block);
         }
-        let mut chunk = Chunk { blocks, layers: Vec::new(), mobs };
+        let mut chunk = Chunk { blocks, layers: Vec::new(), mobs, torches };
         chunk.show(scene, &self.materials)?;
         self.chunks.insert(cell.into(), chunk);
         Ok(())

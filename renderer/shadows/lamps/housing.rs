@@ -1,0 +1,214 @@
+//! Brings faces' maps to the sizes that they should have.
+//!
+//! A needed face with no map gets one at once, whatever has to give way. Other changes wait their turn, and fade.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use glam::UVec2;
+
+use super::{
+    atlas::{Atlas, area},
+    face::{FADE_FRAMES, Face, FaceId},
+    map::Map,
+    source::Source,
+};
+use crate::shadows::tiles::Pool;
+
+/// How many maps may start to fade in one frame, toward smaller ones and toward larger,
+const CHANGES: [usize; 2] = [2, 3];
+/// as long as they come to no more than this share of the atlas.
+const CHANGED_SHARE: u64 = 16;
+/// A map that is an order further off goes before one that is up to this many orders larger.
+const URGENCY: u8 = 3;
+
+#[derive(Clone)]
+pub(super) struct Housing {
+    atlas: Atlas<FaceId>,
+    capacity: u64,
+    /// Faces that are not needed and have maps.
+    idle: BTreeSet<FaceId>,
+    /// Needed ones that have none.
+    homeless: Vec<FaceId>,
+    /// Those that should shrink, and those that should grow, the most urgent first. Some may no longer.
+    waiting: [BTreeSet<(Reverse<u8>, FaceId)>; 2],
+    fading: BTreeSet<FaceId>,
+}
+
+/// What housing changes.
+pub(super) struct Tenants<'a> {
+    pub sources: &'a mut [Source],
+    pub pool: &'a mut Pool,
+    /// The lamps whose maps have changed.
+    pub busy: &'a mut BTreeSet<usize>,
+}
+
+impl Tenants<'_> {
+    fn face(&mut self, id: FaceId) -> &mut Face {
+        &mut self.sources[id.lamp].faces[id.face]
+    }
+}
+
+impl Housing {
+    pub fn new(size: UVec2) -> Self {
+        let atlas = Atlas::new(size);
+        let (idle, fading, waiting) = Default::default();
+        Self { capacity: atlas.free_area(), atlas, idle, homeless: Vec::new(), waiting, fading }
+    }
+
+    /// Notes a face's new target. It changes `at_once` if nobody saw it as it is.
+    pub fn retarget(&mut self, id: FaceId, at_once: bool, tenants: &mut Tenants) {
+        let face = tenants.face(id);
+        let (target, order) = (face.target, face.order());
+        if self.idle.remove(&id) || at_once {
+            self.end_fade(id, tenants);
+            if target.is_some() && target != order {
+                self.evict(id, tenants);
+            }
+        }
+        match (target, tenants.face(id).order()) {
+            (None, None) => {}
+            (None, Some(_)) => {
+                self.end_fade(id, tenants);
+                self.idle.insert(id);
+            }
+            (Some(_), None) => self.homeless.push(id),
+            (Some(target), Some(order)) => self.enqueue(id, target, order),
+        }
+    }
+
+    fn enqueue(&mut self, id: FaceId, target: u8, order: u8) {
+        if target != order {
+            let urgency = URGENCY * target.abs_diff(order) + target.max(order);
+            self.waiting[usize::from(target > order)].insert((Reverse(urgency), id));
+        }
+    }
+
+    /// Call it once a frame, when the targets add up to no more than the atlas.
+    pub fn settle(&mut self, tenants: &mut Tenants) {
+        for id in self.fading.clone() {
+            tenants.busy.insert(id.lamp);
+            let left =
+                tenants.face(id).fading.as_mut().map(|(_, left)| left).expect("it is listed as fading");
+            *left -= 1;
+            if *left == 0 {
+                self.end_fade(id, tenants);
+            }
+        }
+        self.house_the_homeless(tenants);
+        let mut texels = 0;
+        for (queue, changes) in CHANGES.into_iter().enumerate() {
+            let (mut changed, mut later) = (0, Vec::new());
+            while changed + later.len() / changes < changes
+                && texels < self.capacity / CHANGED_SHARE
+                && let Some((_, id)) = self.waiting[queue].pop_first()
+            {
+                let face = tenants.face(id);
+                let Some((target, order)) = face.target.zip(face.order()).filter(|(to, from)| to != from)
+                else {
+                    continue;
+                };
+                if face.fading.is_none() && self.start_fade(id, target, tenants) {
+                    (changed, texels) = (changed + 1, texels + area(target));
+                } else if target < order && self.fading.is_empty() {
+                    // No room will come by waiting.
+                    self.evict(id, tenants);
+                    self.homeless.push(id);
+                } else {
+                    later.push((id, target, order));
+                }
+            }
+            later.into_iter().for_each(|(id, target, order)| self.enqueue(id, target, order));
+        }
+        self.house_the_homeless(tenants);
+    }
+
+    fn house_the_homeless(&mut self, tenants: &mut Tenants) {
+        self.homeless.sort_by_key(|&id| (tenants.face(id).target, Reverse(id)));
+        while let Some(id) = self.homeless.pop() {
+            let face = tenants.face(id);
+            let Some(mut order) = face.target.filter(|_| face.map.is_none()) else { continue };
+            let map = loop {
+                match self.take(id, order, tenants) {
+                    Some(map) => break map,
+                    None if self.squeeze(tenants) => {}
+                    // There is room, but larger maps are in the way.
+                    None => order -= 1,
+                }
+            };
+            tenants.face(id).map = Some(map);
+        }
+    }
+
+    fn start_fade(&mut self, id: FaceId, order: u8, tenants: &mut Tenants) -> bool {
+        let Some(map) = self.take(id, order, tenants) else { return false };
+        let face = tenants.face(id);
+        face.fading = face.map.replace(map).map(|old| (old, FADE_FRAMES));
+        self.fading.insert(id)
+    }
+
+    /// Makes room only at the cost of idle maps. Those that are moved out of the way are redrawn as they were.
+    fn take(&mut self, id: FaceId, order: u8, tenants: &mut Tenants) -> Option<Box<Map>> {
+        while self.atlas.free_area() < area(order) {
+            let idle = self.idle.pop_first()?;
+            self.evict(idle, tenants);
+        }
+        let mut displaced = Vec::new();
+        let block = self.atlas.take(order, id, &mut displaced)?;
+        // A new block may be another's old one, so each map is found before any is moved.
+        let mut moving = Vec::new();
+        loop {
+            for (old, owner) in displaced.drain(..) {
+                let which = tenants.face(owner).maps().position(|map| map.block == old);
+                moving.push((owner, which.expect("a taken block is one of its owner's maps"), old.order));
+            }
+            moving.sort_by_key(|&(.., order)| order);
+            let Some((owner, which, order)) = moving.pop() else { break };
+            let block = self.atlas.take(order, owner, &mut displaced).expect("a displaced block has room");
+            let map = tenants.sources[owner.lamp].faces[owner.face].maps().nth(which).expect("it was found");
+            map.block = block;
+            map.forget_all(tenants.pool);
+            tenants.busy.insert(owner.lamp);
+        }
+        tenants.busy.insert(id.lamp);
+        Some(Map::new(block))
+    }
+
+    /// Frees something that would have gone in time, and returns whether there was any.
+    fn squeeze(&mut self, tenants: &mut Tenants) -> bool {
+        if let Some(&id) =
+            self.fading.iter().min_by_key(|&&id| tenants.face(id).fading.as_ref().map(|it| it.1))
+        {
+            self.end_fade(id, tenants);
+            return true;
+        }
+        while let Some((_, id)) = self.waiting[0].pop_first() {
+            let face = tenants.face(id);
+            if face.target.is_some() && face.target < face.order() {
+                self.evict(id, tenants);
+                self.homeless.push(id);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn end_fade(&mut self, id: FaceId, tenants: &mut Tenants) {
+        self.fading.remove(&id);
+        let old = tenants.face(id).fading.take().map(|(map, _)| map);
+        self.release(id, old, tenants);
+    }
+
+    fn evict(&mut self, id: FaceId, tenants: &mut Tenants) {
+        self.end_fade(id, tenants);
+        let map = tenants.face(id).map.take();
+        self.release(id, map, tenants);
+    }
+
+    fn release(&mut self, id: FaceId, map: Option<Box<Map>>, tenants: &mut Tenants) {
+        if let Some(mut map) = map {
+            map.forget_all(tenants.pool);
+            self.atlas.release(map.block);
+            tenants.busy.insert(id.lamp);
+        }
+    }
+}

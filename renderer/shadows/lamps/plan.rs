@@ -1,0 +1,82 @@
+//! What the lamps' planner is told, and what it answers.
+
+use std::sync::Arc;
+
+use glam::{DVec3, UVec2};
+
+use super::{region::LampRegion, rows::LampRow};
+use crate::{
+    error::{Result, require},
+    geometry::{Aabb, Camera, Rect},
+    scene::{Lamp, MAX_LAMPS},
+    shadows::cascade::{EntityBounds, Work},
+};
+
+/// One frame's view and lamps.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LampInput<'a> {
+    /// The view that the maps serve.
+    pub camera: Camera,
+    /// Every lamp. Each is known by its place, so keep that from frame to frame, and fill gaps with [`Lamp::OFF`].
+    pub lamps: &'a [Lamp],
+    /// Holds everything that shows shadows, fog included. The tighter it is, the better texels are shared out.
+    pub receivers: Aabb,
+    /// Every entity that casts. All cast from every lamp, except that swaying ones do so only where it is
+    /// [windy](LampRegion::windy).
+    pub entities: &'a [EntityBounds],
+    /// Boxes, in view or not, that the maps should be up to date for.
+    pub also_needed: &'a [Aabb],
+    /// Every face is kept up to date, for mirrors and probes.
+    pub all_round: bool,
+}
+
+impl<'a> LampInput<'a> {
+    /// A world with no entities, in which everything in `bounds` receives.
+    pub fn new(camera: Camera, lamps: &'a [Lamp], bounds: Aabb) -> Self {
+        Self { camera, lamps, receivers: bounds, entities: &[], also_needed: &[], all_round: false }
+    }
+
+    /// All but the lamps themselves, which are checked as they change.
+    pub(super) fn validate(&self) -> Result<()> {
+        self.camera.validate()?;
+        let count = self.lamps.len();
+        require!(count <= MAX_LAMPS, "lamps", "there are {count}, and the most is {MAX_LAMPS}");
+        let entities = self.entities.iter().map(|entity| &entity.bounds);
+        Aabb::validate_all([&self.receivers].into_iter().chain(self.also_needed).chain(entities))
+    }
+}
+
+/// One frame's maps, and the drawing that they need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LampPlan {
+    /// The size in texels of the atlas: one layer of 32-bit floating-point depths.
+    pub atlas_size: UVec2,
+    /// The same for the pool, which is used only if there are entities.
+    pub pool_size: UVec2,
+    /// What to draw. It has no `tint`.
+    pub work: Work<LampRegion>,
+    /// Each with the position that its row lacks.
+    pub(super) rows: Arc<Vec<(DVec3, LampRow)>>,
+}
+
+impl LampPlan {
+    /// The contents of the storage buffer that the GLSL include declares, for shaders whose positions are relative to
+    /// `origin`: a row for each lamp, and at least one.
+    pub fn rows(&self, origin: DVec3) -> impl ExactSizeIterator<Item = LampRow> {
+        self.rows
+            .iter()
+            .map(move |(position, row)| LampRow { position: (*position - origin).as_vec3(), ..*row })
+    }
+
+    /// The maps that the view may read, each with its lamp.
+    pub fn maps(&self) -> impl Iterator<Item = (usize, Rect)> {
+        self.rows.iter().enumerate().flat_map(|(lamp, (_, row))| row.maps().map(move |map| (lamp, map)))
+    }
+
+    /// What scales a lamp's stored depths to about 1 halfway along its reach.
+    pub(crate) fn depth_scale(&self, lamp: usize) -> f32 {
+        self.rows[lamp].1.depth_scale()
+    }
+}

@@ -1,0 +1,310 @@
+//! Carries the lamps' maps from one frame to the next.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use glam::{DVec3, UVec2};
+
+use super::{
+    atlas::{LEAST_ORDER, area},
+    budget::Budget,
+    face::FaceId,
+    frustum::Shape,
+    housing::{Housing, Tenants},
+    map::{Request, TILE},
+    plan::{LampInput, LampPlan},
+    region::LampRegion,
+    rows::LampRow,
+    sight::Sight,
+    source::Source,
+    windows,
+};
+use crate::{
+    error::{Result, require},
+    geometry::{Aabb, Rect},
+    scene::{Lamp, SpatialIndex},
+    shadows::{
+        cascade::{EntityReach, ShadowSettings, Work},
+        tiles::{Pool, TILES},
+    },
+};
+
+/// A lamp's faces are rated again once they may be off by the first of these shares, squared, if there is time. By the
+/// second the view has cut, and they change at once.
+const STALE: [f64; 2] = [0.004, 0.3];
+/// There is time for this many in a frame, the stalest first.
+const RATINGS: usize = 12;
+/// The pool gets one part in this many of the memory,
+const POOL_PART: u32 = 10;
+/// and has at most this many rows of tiles.
+const MOST_POOL_ROWS: u32 = 127;
+/// The atlas's height is a multiple of this.
+const STRIP: u32 = 128;
+
+/// Shares out and caches the lamps' shadows for one view, for any graphics API.
+///
+/// It assumes that each plan's work is done. After a frame that was dropped, call [`invalidate_all`](Self::invalidate_all).
+#[derive(Clone)]
+pub struct LampPlanner {
+    settings: ShadowSettings,
+    sources: Vec<Source>,
+    /// Finds those that cast by where their casters can be.
+    index: SpatialIndex<usize>,
+    budget: Budget,
+    housing: Housing,
+    pool: Pool,
+    /// The lamps that the next frame must look into. The rest are up to date.
+    busy: BTreeSet<usize>,
+    rows: Arc<Vec<(DVec3, LampRow)>>,
+    frame: u64,
+}
+
+/// The sizes of the atlas and the pool, at four bytes to a texel.
+fn sizes(settings: &ShadowSettings) -> [UVec2; 2] {
+    let (texels, pool_row) = (settings.lamp_mib() << 18, TILES * TILE * TILE);
+    let pool_rows = (texels / POOL_PART / pool_row).clamp(1, MOST_POOL_ROWS);
+    let left = texels - pool_rows * pool_row;
+    let width = left.isqrt().next_power_of_two();
+    [UVec2::new(width, left / width / STRIP * STRIP), UVec2::new(TILES, pool_rows) * TILE]
+}
+
+impl LampPlanner {
+    /// A planner with nothing cached. If there is a sun too, give both planners the
+    /// [shared](ShadowSettings::shared_with_lamps) settings.
+    pub fn new(settings: ShadowSettings) -> Result<Self> {
+        settings.validate()?;
+        let [atlas, pool] = sizes(&settings);
+        Ok(Self {
+            sources: Vec::new(),
+            index: SpatialIndex::default(),
+            budget: Budget::new(Rect::of_size(atlas).area()),
+            housing: Housing::new(atlas),
+            pool: Pool::new(pool.y / TILE),
+            busy: BTreeSet::new(),
+            rows: Arc::new(vec![(DVec3::ZERO, LampRow::unshadowed())]),
+            frame: 0,
+            settings,
+        })
+    }
+
+    /// The current settings.
+    pub fn settings(&self) -> &ShadowSettings {
+        &self.settings
+    }
+
+    /// Changes the settings. The cache survives unless the atlas's size changes.
+    pub fn set_settings(&mut self, settings: ShadowSettings) -> Result<()> {
+        settings.validate()?;
+        if sizes(&settings) != sizes(&self.settings) {
+            *self = Self::new(settings)?;
+        } else if settings != self.settings {
+            self.settings = settings;
+            self.busy.extend(0..self.sources.len());
+        }
+        Ok(())
+    }
+
+    /// Says that static casters changed in a box. For a move, call it with both the old and the new bounds.
+    pub fn invalidate(&mut self, bounds: &Aabb) {
+        if !bounds.is_finite() && !bounds.is_empty() {
+            return self.invalidate_all();
+        }
+        self.index.search(&|reach| reach.overlaps(bounds), &mut |lamp| {
+            for face in self.sources[lamp].faces.iter_mut() {
+                let frustum = face.frustum;
+                face.maps().for_each(|map| map.invalidate(&frustum, bounds, &mut self.pool));
+            }
+            self.busy.insert(lamp);
+        });
+    }
+
+    /// Has every map redrawn, where it lies.
+    pub fn invalidate_all(&mut self) {
+        let faces = self.sources.iter_mut().flat_map(|source| source.faces.iter_mut());
+        faces.for_each(|face| face.forget_all(&mut self.pool));
+        self.busy.extend(0..self.sources.len());
+    }
+
+    /// Makes the point `new_origin` the world's origin. A lamp keeps its maps if its next position is its last, less that.
+    pub fn shift_origin(&mut self, new_origin: DVec3) -> Result<()> {
+        require!(new_origin.is_finite(), "origin", "{new_origin} is not finite");
+        self.index = SpatialIndex::default();
+        for (i, source) in self.sources.iter_mut().enumerate() {
+            source.shift_origin(new_origin);
+            source.bounds().inspect(|bounds| self.index.insert(i, bounds));
+            self.busy.insert(i);
+        }
+        Ok(())
+    }
+
+    /// Plans the next frame. After an error, what it would have drawn is still to be drawn.
+    pub fn plan(&mut self, input: &LampInput) -> Result<LampPlan> {
+        profiling::scope!("plan lamps");
+        input.validate()?;
+        let sight = Sight::new(input);
+        self.follow(input.lamps)?;
+        let rated = self.survey(&sight);
+        self.share_out(&rated)?;
+        if !self.settings.cache {
+            self.invalidate_all();
+        }
+        let work = self.refresh(&sight);
+        self.frame += 1;
+        let [atlas_size, pool_size] = sizes(&self.settings);
+        Ok(LampPlan { atlas_size, pool_size, work, rows: self.rows.clone() })
+    }
+
+    /// Takes note of the lamps that have changed.
+    fn follow(&mut self, lamps: &[Lamp]) -> Result<()> {
+        if lamps.len() > self.sources.len() {
+            self.sources.resize_with(lamps.len(), Source::off);
+            Arc::make_mut(&mut self.rows).resize(lamps.len(), (DVec3::ZERO, LampRow::unshadowed()));
+        }
+        for (i, source) in self.sources.iter_mut().enumerate() {
+            let lamp = lamps.get(i).unwrap_or(&Lamp::OFF);
+            if *lamp == source.lamp {
+                continue;
+            }
+            lamp.validate()?;
+            let before = source.bounds();
+            if source.follow(lamp, self.frame) {
+                before.inspect(|bounds| self.index.remove(i, bounds));
+                source.bounds().inspect(|bounds| self.index.insert(i, bounds));
+                if matches!(source.optics.shape, Shape::Cube | Shape::Single) {
+                    source.aim(&mut self.pool);
+                }
+                self.busy.insert(i);
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the faces that are needed, and rates those that are due. Returns the lamps whose targets may change, each
+    /// with whether the view has cut to it.
+    fn survey(&mut self, sight: &Sight) -> Vec<(usize, bool)> {
+        let sways = sight.input.entities.iter().any(|entity| entity.reach == EntityReach::Wind);
+        let wind_distance = if sways { self.settings.wind_distance } else { 0.0 };
+        let (mut rated, mut stale, mut slices) = (Vec::new(), Vec::new(), None);
+        for (i, source) in self.sources.iter_mut().enumerate() {
+            if source.optics.shape == Shape::Parallel {
+                let slices = slices.get_or_insert_with(|| windows::slices(sight, self.settings.distance));
+                source.cover(sight, slices, wind_distance, &mut self.pool);
+                self.busy.insert(i);
+                rated.push((i, false));
+                continue;
+            }
+            let seen = sight.of(&source.beam, &source.optics);
+            let before = std::mem::replace(&mut source.seen, seen);
+            if seen.faces != 0 && source.is_windy(sight, wind_distance) != source.windy {
+                source.windy = !source.windy;
+                source.aim(&mut self.pool);
+                self.busy.insert(i);
+            }
+            let staleness = if seen.faces == 0 { 0.0 } else { source.staleness(sight, self.frame) };
+            if staleness > STALE[1] || (seen.faces != before.faces && staleness > STALE[0]) {
+                source.rate(sight, self.frame);
+                rated.push((i, staleness > STALE[1]));
+            } else if seen.faces != before.faces {
+                rated.push((i, false));
+            } else if staleness > STALE[0] {
+                stale.push((staleness, i));
+            }
+        }
+        if stale.len() > RATINGS {
+            stale.select_nth_unstable_by(RATINGS, |a, b| b.0.total_cmp(&a.0));
+        }
+        for &(_, i) in stale.iter().take(RATINGS) {
+            self.sources[i].rate(sight, self.frame);
+            rated.push((i, false));
+        }
+        rated
+    }
+
+    /// Gives the needed faces their targets, and maps.
+    fn share_out(&mut self, rated: &[(usize, bool)]) -> Result<()> {
+        let Self { sources, budget, housing, pool, busy, .. } = self;
+        let mut changed = Vec::new();
+        let mut assign = |budget: &mut Budget, lamp: usize, source: &mut Source, at_once: bool| {
+            for (i, face) in source.faces.iter_mut().enumerate() {
+                if budget.assign(face, source.seen.faces >> i & 1 == 1) {
+                    changed.push((FaceId { lamp, face: i }, at_once));
+                }
+            }
+        };
+        rated.iter().for_each(|&(lamp, at_once)| assign(budget, lamp, &mut sources[lamp], at_once));
+        let mut overflow = None;
+        if budget.is_off() {
+            let needed =
+                sources.iter().flat_map(|source| source.faces.iter()).filter(|it| it.target.is_some());
+            let needed: Vec<_> = needed.map(|face| (face.rating, face.order())).collect();
+            overflow = (!budget.set_level(&needed)).then_some(needed.len());
+            sources.iter_mut().enumerate().for_each(|(lamp, source)| assign(budget, lamp, source, false));
+        }
+        let tenants = &mut Tenants { sources, pool, busy };
+        // Each face once, and at once if either time says so.
+        changed.sort_unstable_by_key(|&(id, at_once)| (id, !at_once));
+        changed.dedup_by_key(|(id, _)| *id);
+        for (id, at_once) in changed {
+            tenants.busy.insert(id.lamp);
+            housing.retarget(id, at_once, tenants);
+        }
+        if let Some(faces) = overflow {
+            let (has, needs) =
+                (self.settings.lamp_mib(), (faces as u64 * area(LEAST_ORDER) * 5).div_ceil(1 << 20));
+            *self = Self::new(self.settings.clone())?;
+            require!(false, "lamp memory", "{has} MiB can't hold the {faces} faces in view; give it {needs}");
+            return Ok(());
+        }
+        housing.settle(tenants);
+        Ok(())
+    }
+
+    /// Lists the work for the lamps that are busy, or that entities are near.
+    fn refresh(&mut self, sight: &Sight) -> Work<LampRegion> {
+        let mut near = Vec::new();
+        for (i, entity) in sight.input.entities.iter().enumerate() {
+            self.index.search(&|reach| reach.overlaps(&entity.bounds), &mut |lamp| {
+                let Source { seen, beam, .. } = &self.sources[lamp];
+                let in_reach = || entity.bounds.distance_squared(beam.center) <= beam.radius * beam.radius;
+                near.extend((seen.faces != 0 && in_reach()).then_some((lamp, i)));
+            });
+        }
+        near.sort_unstable();
+        let busy = std::mem::take(&mut self.busy);
+        let mut lamps: Vec<_> = busy.iter().copied().chain(near.iter().map(|&(lamp, _)| lamp)).collect();
+        lamps.sort_unstable();
+        lamps.dedup();
+
+        let (mut work, mut entities, mut near) = (Work::default(), Vec::new(), &near[..]);
+        for lamp in lamps {
+            let (source, own) =
+                (&mut self.sources[lamp], near.split_off(..near.partition_point(|it| it.0 <= lamp)));
+            let moved = source.moved == Some(self.frame);
+            for face in source.faces.iter_mut() {
+                let (frustum, windy, needed) = (face.frustum, face.windy, face.target.is_some());
+                entities.clear();
+                let all = own.into_iter().flatten().map(|&(_, i)| (i, sight.input.entities[i]));
+                entities
+                    .extend(all.filter(|(_, entity)| needed && (windy || entity.reach != EntityReach::Wind)));
+                let readers =
+                    (needed && moved && source.seen.partly).then(|| sight.readers(&source.beam, &frustum));
+                let (readers, may_save) =
+                    (readers.as_ref().and_then(Option::as_ref), self.settings.cache && !moved);
+                let request =
+                    Request { lamp, frustum: &frustum, windy, entities: &entities, readers, may_save };
+                for map in face.maps() {
+                    if needed {
+                        map.refresh(&request, &mut self.pool, &mut work);
+                    } else if map.has_stamps() {
+                        map.forget_all(&mut self.pool);
+                    }
+                    self.busy.extend((map.has_stamps() || readers.is_some()).then_some(lamp));
+                }
+            }
+            if busy.contains(&lamp) {
+                Arc::make_mut(&mut self.rows)[lamp] =
+                    LampRow::new(&source.optics, &source.faces, &self.settings);
+            }
+        }
+        work
+    }
+}

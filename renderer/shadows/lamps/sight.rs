@@ -1,0 +1,87 @@
+//! Which faces a view may read. Missing one would put its light out, so every test here errs toward needing it.
+
+use glam::DVec3;
+
+use super::{
+    frustum::{Frustum, Optics},
+    plan::LampInput,
+};
+use crate::{
+    geometry::{Aabb, Camera, Convex, Plane},
+    scene::Beam,
+    shadows::cascade::OVERHANG,
+};
+
+/// The view, with room for any that lies within it.
+pub(super) struct Sight<'a> {
+    pub input: &'a LampInput<'a>,
+    pub camera: Camera,
+    /// With unit normals.
+    pub planes: [Plane; 6],
+    /// The receivers, with room for the rounding of points on them.
+    pub receivers: Aabb,
+}
+
+/// How much of a lamp's light is in view.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Seen {
+    /// A bit for each face.
+    pub faces: u8,
+    /// Some of it is out of view.
+    pub partly: bool,
+}
+
+impl<'a> Sight<'a> {
+    pub fn new(input: &'a LampInput) -> Self {
+        let mut camera = input.camera;
+        let room = (camera.lens.bottom_right - camera.lens.top_left) * OVERHANG;
+        (camera.lens.top_left, camera.lens.bottom_right) =
+            (camera.lens.top_left - room, camera.lens.bottom_right + room);
+        let receivers = input.receivers.grown(1e-3 * input.receivers.size().max_element().max(0.0));
+        Self { input, camera, planes: camera.planes().map(|plane| plane.normalized()), receivers }
+    }
+
+    /// Whether something but the view wants all of a lamp's faces.
+    fn needs_whole(&self, beam: &Beam) -> bool {
+        let reaches = |bounds: &Aabb| bounds.distance_squared(beam.center) <= beam.radius * beam.radius;
+        self.input.all_round || self.input.also_needed.iter().any(reaches)
+    }
+
+    /// For a lamp that has a position.
+    pub fn of(&self, beam: &Beam, optics: &Optics) -> Seen {
+        if optics.faces == 0 || beam.reach == 0.0 {
+            return Seen::default();
+        }
+        let inside = self.planes.iter().fold(f64::MAX, |least, plane| least.min(plane.distance(beam.center)));
+        if inside >= beam.radius || self.needs_whole(beam) {
+            return Seen { faces: optics.faces, partly: inside < beam.radius };
+        }
+        if inside < -beam.radius {
+            return Seen::default();
+        }
+        let faces = self.planes.iter().fold(optics.faces, |faces, plane| {
+            let outside = -plane.distance(beam.position) / beam.reach;
+            if outside <= 0.0 { faces } else { faces & crossing(optics, plane.normal, outside) }
+        });
+        Seen { faces, partly: true }
+    }
+
+    /// What may read one of a lamp's faces, unless that is all of it.
+    pub fn readers(&self, beam: &Beam, frustum: &Frustum) -> Option<Convex> {
+        let bounds = Aabb::around(beam.center, DVec3::splat(beam.radius)).intersection(&self.receivers);
+        let sides = self.planes.into_iter().chain(frustum.planes(beam.reach));
+        // A volume that holds the lamp would have no outline there.
+        let holds_lamp = self.planes.iter().all(|plane| plane.distance(beam.position) >= 0.0);
+        (!holds_lamp && !self.needs_whole(beam)).then(|| Convex::cuboid(&bounds).clipped(sides))
+    }
+}
+
+/// A bit for each face that reaches further than `share` of its depth along a unit `normal`.
+fn crossing(optics: &Optics, normal: DVec3, share: f64) -> u8 {
+    let local = optics.rotation.inverse() * normal;
+    let aside = (local.abs().element_sum() - local.abs()) / optics.zoom;
+    let [ahead, behind] =
+        [aside + local, aside - local].map(|reach| reach.cmpgt(DVec3::splat(share)).bitmask());
+    (0..3).fold(0, |faces, axis| faces | ((ahead >> axis & 1) | (behind >> axis & 1) << 1) << (2 * axis))
+        as u8
+}
