@@ -22,6 +22,8 @@ pub struct HeliodonLampInput {
     pub struct_size: usize,
     /// The view that the maps serve.
     pub camera: HeliodonCamera,
+    /// The world's vertical; zero is +Y.
+    pub up: HeliodonVec3,
     /// Holds everything that shows shadows.
     pub receivers: HeliodonBox,
     /// Every lamp. Each is known by its place, so keep that from frame to frame, and fill gaps with lamps that are off.
@@ -59,13 +61,14 @@ pub(super) unsafe fn with_lamps<T>(
     body(&LampInput {
         entities: &entities.iter().map(HeliodonEntity::read).collect::<Result<Vec<_>>>()?,
         also_needed: &boxes.iter().map(Aabb::from).collect::<Vec<_>>(),
+        up: input.up.or_y_up(),
         all_round: input.all_round,
         ..LampInput::new(input.camera.read()?, &lamps, (&input.receivers).into())
     })
 }
 
-/// Part of one of a lamp's maps to draw casters into, with a greater-than depth test and no depth clamp. Draw back
-/// faces too, unless a mesh is closed and the lamp is outside it.
+/// Part of one of a lamp's maps to draw casters into, with depth clamp, a less-than test, and a fragment shader that
+/// writes the include's `heliodonLampDepth()`. Draw back faces too, unless a mesh is closed and the lamp is outside it.
 #[repr(C)]
 pub struct HeliodonLampRegion {
     /// Which of the input's lamps.
@@ -125,7 +128,7 @@ pub unsafe extern "C" fn heliodon_lamp_region_touches(
 /// again or is destroyed.
 #[repr(C)]
 pub struct HeliodonLampPlan {
-    /// Width and height of the atlas: one layer of 32-bit floating-point depths.
+    /// Width and height of the atlas: one layer of 16-bit depths.
     pub atlas_size: [u32; 2],
     /// The same for the pool, which is used only if there are entities.
     pub pool_size: [u32; 2],
@@ -135,7 +138,7 @@ pub struct HeliodonLampPlan {
     pub restore: *const HeliodonTileCopy,
     /// How many.
     pub restore_count: usize,
-    /// Clear these to depth 0.
+    /// Clear these to depth 1.
     pub clear: *const HeliodonRect,
     /// How many.
     pub clear_count: usize,

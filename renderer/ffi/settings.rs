@@ -73,7 +73,7 @@ pub struct HeliodonSettings {
     pub filter: HeliodonFilter,
     /// Keep what was drawn. Without it, every map is redrawn whole in every frame.
     pub cache: bool,
-    /// MiB for the lamps' maps, 4 to 1024, on top of the sun's. At 0 the two share what the sun's would take alone.
+    /// MiB for the lamps' maps, 4 to 512, on top of the sun's. At 0 the two share what the sun's would take alone.
     pub lamp_memory: u32,
 }
 

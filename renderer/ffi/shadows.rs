@@ -100,9 +100,9 @@ pub struct HeliodonCasterPipeline {
     pub struct_size: usize,
     /// The depth attachment's format.
     pub depth_format: vk::Format,
-    /// No culling and no depth bias; depth clamp for the sun.
+    /// Depth clamp, no culling and no depth bias.
     pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
-    /// A test that writes: less-than for the sun, and greater-than for lamps.
+    /// A less-than test that writes.
     pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
 }
 

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::error::{Result, require};
 
+/// Anchors lie about this many times the near plane's diagonal apart.
+const ANCHOR_STEP: f64 = 128.0;
+
 /// How a lens maps depth to size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Projection {
@@ -175,6 +178,15 @@ impl Camera {
         require!(near.is_finite() && near < far, "camera", "near ({near}) must be less than far ({far})");
         require!(self.lens.spread(near) > 0.0, "camera", "near ({near}) must be positive under perspective");
         Ok(())
+    }
+
+    /// A point that stays put while the eye moves about, and is near enough to it that positions from there, in single
+    /// precision, are far finer than any pixel.
+    pub(crate) fn anchor(&self) -> DVec3 {
+        let Lens { top_left, bottom_right, near, .. } = self.lens;
+        let step =
+            (ANCHOR_STEP * top_left.distance(bottom_right) * self.lens.spread(near)).log2().round().exp2();
+        (self.eye() / step).round() * step
     }
 
     /// Whether the picture is a mirror image, which reverses the winding of triangles.

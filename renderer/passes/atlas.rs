@@ -22,7 +22,7 @@ const STAMPED: Vec3 = Vec3::new(1.0, 0.8, 0.2);
 #[repr(C)]
 struct Patch {
     color: Vec3,
-    depth_scale: f32,
+    octaves: f32,
     corner: Vec2,
     texels_per_pixel: f32,
 }
@@ -58,7 +58,7 @@ pub(crate) fn show(graph: &mut Graph, picture: &Picture, shadows: Option<&LampMa
                 commands.scissor(&Rect { min, max: max.saturating_sub(glam::UVec2::ONE).max(min + 1) });
                 commands.push(&Patch {
                     color,
-                    depth_scale: plan.depth_scale(lamp),
+                    octaves: if plan.is_directional(lamp) { 2.0 } else { 22.0 },
                     corner,
                     texels_per_pixel,
                 })?;

@@ -41,6 +41,10 @@ pub(crate) struct ViewUniforms {
     padding: [f32; 2],
     pub slicing: Vec3,
     pub list_stride: u32,
+    pub lights_eye: Vec3,
+    pub exposure: f32,
+    pub lamp_maps_eye: Vec3,
+    more_padding: f32,
 }
 
 impl ViewUniforms {
@@ -87,7 +91,7 @@ pub(crate) struct ViewInputs {
     pub uniforms: ViewUniforms,
     pub variant: Variant,
     pub shadows: ShadowInputs,
-    /// The lamps in view, and the clusters' lists of those, if there are any.
+    /// The lamps, and the clusters' lists of those, if there are any.
     pub lamps: Option<(BufferSlice, BufferHandle)>,
     /// The rows that describe their maps, and the atlas.
     pub lamp_shadows: Option<(BufferSlice, ImageHandle)>,

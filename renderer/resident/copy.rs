@@ -11,6 +11,7 @@ use super::{
     deformer::{Deformed, Deformer, Need},
     instances::Instances,
     kind::Kind,
+    lights::Lights,
     materials::{MAPS, Materials},
     meshes::{Entry, Meshes},
     pages::PageId,
@@ -44,6 +45,7 @@ pub(crate) struct Tables {
 pub(crate) struct Resident {
     /// The bytes that a frame spends on payloads which it doesn't draw.
     pub budget: u64,
+    pub lights: Lights,
     /// White, for the bindings that a variant doesn't read.
     blank: PersistentImage,
     cursor: Cursor,
@@ -67,6 +69,7 @@ impl Resident {
     fn empty(blank: PersistentImage, budget: u64) -> Self {
         Self {
             budget,
+            lights: Lights::default(),
             blank,
             cursor: Cursor::default(),
             in_use: true,

@@ -12,6 +12,7 @@ mod curve;
 mod deformer;
 mod instances;
 mod kind;
+mod lights;
 mod materials;
 mod meshes;
 mod pages;
@@ -34,6 +35,7 @@ pub(crate) use vertices::{DETAILED_LAYOUT, PLAIN_LAYOUT, POSITION_LAYOUT, positi
 pub(crate) use {
     deformer::{PosedRow, Task},
     instances::InstanceRow,
+    lights::Light,
     materials::MaterialRow,
     meshes::{Chain, ClusterRow, LevelRow, MeshRow},
 };

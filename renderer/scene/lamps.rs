@@ -4,6 +4,7 @@ use slotmap::SlotMap;
 
 use super::{
     ids::LampId,
+    journal::Journal,
     lamp::{Beam, Lamp, MAX_LAMPS},
 };
 use crate::error::{Error, Result, require};
@@ -16,6 +17,8 @@ pub(crate) struct Lamps {
     pub beams: Vec<Beam>,
     /// How many of them cast.
     pub casting: usize,
+    /// The places that have changed.
+    pub journal: Journal<usize>,
 }
 
 impl Lamps {
@@ -38,6 +41,10 @@ impl Lamps {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
     pub fn get(&self, id: LampId) -> Result<Lamp> {
         self.index(id).map(|index| self.all[index])
     }
@@ -55,6 +62,7 @@ impl Lamps {
             self.all.resize(index + 1, Lamp::OFF);
             self.beams.resize(index + 1, Beam::of(&Lamp::OFF));
         }
+        self.journal.push(index, 0);
         self.casting = self.casting + usize::from(lamp.casts) - usize::from(self.all[index].casts);
         (self.all[index], self.beams[index]) = (lamp, Beam::of(&lamp));
     }

@@ -91,7 +91,7 @@ bitflags! {
         const CONTACT = 1 << 4;
         const TONE_MAP = 1 << 5;
         const ENCODE_SRGB = 1 << 6;
-        /// Some lamp is in view.
+        /// The scene has lamps.
         const LAMPLIT = 1 << 7;
         const LAMP_SHADOWS = 1 << 8;
     }
@@ -164,5 +164,7 @@ bitflags! {
         const COUNTED = 1 << 3;
         /// Sprites turn to its origin, and take only their up from its axes.
         const FROM_LAMP = 1 << 4;
+        /// Nothing is too near the light.
+        const CLAMPED = 1 << 5;
     }
 }

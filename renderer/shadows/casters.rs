@@ -14,6 +14,8 @@ use crate::{
 
 /// Names the shadows' passes.
 pub(crate) const GROUP: &str = "shadows";
+/// No caster: the far plane, and for the tint map white.
+pub(super) const EMPTY: [f32; 4] = [1.0; 4];
 
 /// Which casters a pass draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +61,9 @@ impl CasterKind {
 pub struct CasterPipeline {
     /// The depth attachment's format.
     pub depth_format: vk::Format,
-    /// No culling and no depth bias; depth clamp for the sun.
+    /// Depth clamp, no culling and no depth bias.
     pub rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
-    /// A test that writes: less-than for the sun, and greater-than for lamps.
+    /// A less-than test that writes.
     pub depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
 }
 
@@ -85,14 +87,9 @@ impl CasterPipeline {
         }
     }
 
-    /// The state for lamps, whatever the settings.
+    /// The state for lamps, whatever the settings. Their fragment shader must write the include's `heliodonLampDepth()`.
     pub fn for_lamps() -> Self {
-        let Self { rasterization, depth_stencil, .. } = Self::new(&ShadowSettings::default());
-        Self {
-            depth_format: vk::Format::D32_SFLOAT,
-            rasterization: rasterization.depth_clamp_enable(false),
-            depth_stencil: depth_stencil.depth_compare_op(vk::CompareOp::GREATER),
-        }
+        Self::new(&ShadowSettings::default())
     }
 }
 
@@ -112,15 +109,12 @@ impl TintInputs {
 }
 
 /// The parts of its layer that a pass empties before it draws.
-pub(crate) struct Clear {
-    pub(super) rects: Vec<Rect>,
-    pub(super) value: [f32; 4],
-}
+pub(crate) struct Clear(pub(super) Vec<Rect>);
 
 impl Clear {
     pub fn record(self, commands: &Commands) {
         // SAFETY: the rectangles lie in the render area of the layer, which is the only attachment.
-        unsafe { commands.clear_rects(self.rects.into_iter(), self.value) };
+        unsafe { commands.clear_rects(self.0.into_iter(), EMPTY) };
     }
 }
 

@@ -4,7 +4,7 @@ use ash::vk::ImageUsageFlags as Usage;
 
 use super::{
     cascade::ShadowSettings,
-    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, GROUP, Part},
+    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, EMPTY, GROUP, Part},
     copies::{Direction, copy_tiles},
     lamps::{LampInput, LampPlan, LampPlanner},
     lookup::{CascadeStats, LampMap},
@@ -16,14 +16,12 @@ use crate::{
     scene::{Cursor, Scene},
 };
 
-/// No caster: the far end of a lamp's reach.
-const EMPTY: [f32; 4] = [0.0; 4];
-
 pub(super) struct LampMaps {
     pub planner: LampPlanner,
     /// The last frame that planned them.
     pub last_frame: u64,
-    cursor: Cursor,
+    /// In a scene's journals of casters, and of lamps.
+    cursors: [Cursor; 2],
     /// Of the frame that drew the last plan, if any did.
     drawn: Option<Receipt>,
     /// Made for the first plan.
@@ -35,7 +33,7 @@ pub(super) struct LampMaps {
 impl LampMaps {
     pub fn new(settings: ShadowSettings) -> Result<Self> {
         let planner = LampPlanner::new(settings)?;
-        Ok(Self { planner, last_frame: 0, cursor: Cursor::default(), drawn: None, atlas: None, pool: None })
+        Ok(Self { planner, last_frame: 0, cursors: Default::default(), drawn: None, atlas: None, pool: None })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -52,14 +50,18 @@ impl LampMaps {
         let gpu = executor.gpu();
         let kept = self.drawn.take().is_some_and(|receipt| receipt.was_submitted())
             && self.atlas.as_ref().is_none_or(|atlas| atlas.gpu().is(gpu));
-        match scene.map(|scene| scene.caster_journal().since(&self.cursor)) {
+        match scene.map(|scene| scene.caster_journal().since(&self.cursors[0])) {
             Some(Some(boxes)) if kept => boxes.for_each(|bounds| self.planner.invalidate(&bounds)),
             None if kept => {}
             _ => self.planner.invalidate_all(),
         }
-        self.cursor = scene.map_or_else(Cursor::default, |scene| scene.caster_journal().end());
+        let changed = scene.filter(|_| kept).and_then(|scene| scene.lamps.journal.since(&self.cursors[1]));
+        let changed = changed.map(Vec::from_iter);
+        self.cursors =
+            scene.map(|scene| [scene.caster_journal().end(), scene.lamps.journal.end()]).unwrap_or_default();
         self.last_frame = executor.frame();
-        let plan = self.planner.plan(input)?;
+        let plan =
+            self.planner.plan(&LampInput { changed: changed.as_deref().or(input.changed), ..*input })?;
         self.provide(gpu, &plan).map(|()| plan)
     }
 
@@ -111,7 +113,7 @@ impl LampMaps {
                     .pass(GROUP, format!("lamps / {}", kind.label()))
                     .area(area)
                     .depth(atlas, Load::Keep);
-                let clear = Clear { rects: clear.to_vec(), value: EMPTY };
+                let clear = Clear(clear.to_vec());
                 casters.draw(
                     builder,
                     CasterPass { part: Part::Lamps(kind.regions(work)), kind, clear, tint: None },

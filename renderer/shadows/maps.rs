@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::{
     cascade::{Plan, ShadowSettings},
-    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, GROUP, Part, TintInputs},
+    casters::{CasterKind, CasterPass, CasterPipeline, Casters, Clear, EMPTY, GROUP, Part, TintInputs},
     copies::{Direction, copy_tiles},
     lookup::CascadeStats,
 };
@@ -16,9 +16,6 @@ use crate::{
     graph::{Graph, ImageHandle, Load, PersistentImage},
     visibility::DrawCounts,
 };
-
-/// No caster: the far plane, and for the tint map white.
-const EMPTY: [f32; 4] = [1.0; 4];
 
 #[derive(Clone)]
 pub(super) struct Maps {
@@ -152,7 +149,7 @@ fn draw_casters<'a>(
             Some(tint) => pass.color(layer, load).sample(tint.images()),
             None => pass.depth(layer, load),
         };
-        let clear = Clear { rects: clear.clone(), value: EMPTY };
+        let clear = Clear(clear.clone());
         casters.draw(pass, CasterPass { part: Part::Cascade(index, cascade), kind, clear, tint })
     };
     let [opaque, first] = [depth, map].map(|image| image.layer(index as u32));

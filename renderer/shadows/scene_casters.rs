@@ -138,16 +138,20 @@ fn lamp_viewpoint(region: &LampRegion, up: DVec3) -> Viewpoint {
 }
 
 fn pipeline(state: &DrawState, more_flags: Flags, for_lamps: bool) -> PipelineDesc {
+    let fragment = match (for_lamps, caster_picks::has_holes(state)) {
+        (false, holes) => holes.then_some(compiled::CASTER_CUTOUT_FRAG),
+        (true, false) => Some(compiled::CASTER_LAMP_FRAG),
+        (true, true) => Some(compiled::CASTER_LAMP_CUTOUT_FRAG),
+    };
     let opaque = PipelineDesc {
         push_constants: size_of::<RegionConstants>() as u32,
         buffers: vertex_buffers(state),
-        depth: Depth::Write(if for_lamps { vk::CompareOp::GREATER } else { vk::CompareOp::LESS }),
-        depth_clamp: !for_lamps,
-        ..PipelineDesc::new(compiled::CASTER_VERT, None, &[])
+        depth: Depth::Write(vk::CompareOp::LESS),
+        depth_clamp: true,
+        ..PipelineDesc::new(compiled::CASTER_VERT, fragment, &[])
     };
     let with_material = PipelineDesc {
         first: compiled::CASTER_MATERIAL_VERT,
-        fragment: caster_picks::has_holes(state).then_some(compiled::CASTER_CUTOUT_FRAG),
         constants: Variant::default().constants(state.flags | more_flags),
         sets: &[&[], MATERIAL_SET],
         ..opaque

@@ -63,7 +63,16 @@ impl Shadows {
             }
         });
         let (lamps, also_needed) = (&scene.lamps.all[..], &view.also_needed[..]);
-        let lamps = LampInput { camera, lamps, receivers, entities: &entities, also_needed, all_round };
+        let lamps = LampInput {
+            camera,
+            up: view.up,
+            lamps,
+            changed: None,
+            receivers,
+            entities: &entities,
+            also_needed,
+            all_round,
+        };
         let Some(planned) =
             self.plan(context.executor, sun.as_ref(), lamplit.then_some(&lamps), Some(scene))?
         else {

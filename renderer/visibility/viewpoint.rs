@@ -113,7 +113,7 @@ impl Viewpoint {
             facing: columns(&Instance::upright(rays.map_or(up.any_orthonormal_vector(), |rays| -rays), up)),
             eye: rays.map_or(Vec4::W, |rays| -rays.as_vec3().extend(0.0)),
             window: window(scissor, size),
-            flags: if rays.is_none() { SweepFlags::FROM_LAMP.bits() } else { 0 },
+            flags: rays.map_or(SweepFlags::FROM_LAMP, |_| SweepFlags::CLAMPED).bits(),
             counter: Counter::Lamps.index(),
             ..Zeroable::zeroed()
         };

@@ -5,38 +5,58 @@
 layout(set = 0, binding = 6) readonly buffer Lights { Light lights[]; };
 layout(set = 0, binding = 7) readonly buffer Lists { uint lists[]; };
 
-// A place in a cluster's list.
+// The way through the list of a point's cluster.
 struct LampWalk {
+    vec3 position;
+    float size; // of the point, within which a light grows no stronger
     uint at;
     uint last;
     uint word;
+    vec4 settings;
+};
+
+// One light, as that point sees it.
+struct Ray {
+    uint light;
+    vec3 offset; // from the lamp
+    vec3 toLamp;
+    vec3 color;  // unshadowed, as glTF defines it
 };
 
 const uint GROUP_BITS = (1u << LAMP_GROUP) - 1;
 
-LampWalk lampsAt(vec2 uv, float depth) {
-    uint start = listAt(uv, depth);
-    return LampWalk(start, start + lists[start], 0);
+// `uv` runs from 0 to 1 over the picture.
+LampWalk lampsAt(vec2 uv, vec3 position, float size) {
+    uint start = listAt(uv, dot(position, view.forward));
+    return LampWalk(position, size, start, start + lists[start], 0, LAMP_SHADOWS ? heliodonLampSettings() : vec4(0.0));
 }
 
 bool hasLamp(LampWalk walk) {
     return (walk.word & GROUP_BITS) != 0 || walk.at < walk.last;
 }
 
-uint nextLamp(inout LampWalk walk) {
+Ray nextLamp(inout LampWalk walk) {
     if ((walk.word & GROUP_BITS) == 0) walk.word = lists[++walk.at];
     uint light = (walk.word >> LAMP_GROUP) * LAMP_GROUP + findLSB(walk.word);
     walk.word &= walk.word - 1;
-    return light;
+
+    vec4 place = lights[light].place, color = lights[light].color;
+    vec3 offset = walk.position + view.lightsEye - place.xyz;
+    float squared = max(dot(offset, offset), LEAST_FLOAT), share = squared * place.w * place.w;
+    Ray ray = Ray(light, offset, -offset * inversesqrt(squared), color.rgb);
+    ray.color *= max(1.0 - share * share, 0.0) / max(squared, walk.size * walk.size);
+    if (color.w > 0.0) {
+        float cone = clamp(dot(lights[light].cone, vec4(ray.toLamp, 1.0)), 0.0, 1.0);
+        ray.color *= cone * cone;
+    }
+    if (place.w == 0.0) {
+        if (LAMP_SHADOWS) offset = walk.position + view.lampMapsEye - heliodonLamps[light].position;
+        ray = Ray(light, offset, place.xyz, color.rgb);
+    }
+    return ray;
 }
 
-// The share of a light's colour that reaches a point unshadowed, as glTF defines it. `blur` is the point's size, within
-// which the light grows no stronger.
-float falloff(uint light, vec3 position, float blur, out vec3 toLamp) {
-    float inverseReach = lights[light].inverseReach;
-    toLamp = lights[light].position - (inverseReach > 0.0 ? position : vec3(0.0));
-    float squared = max(dot(toLamp, toLamp), LEAST_FLOAT), share = squared * inverseReach * inverseReach;
-    toLamp *= inversesqrt(squared);
-    float cone = clamp(dot(lights[light].cone, vec4(toLamp, 1.0)), 0.0, 1.0);
-    return inverseReach > 0.0 ? cone * cone * max(1.0 - share * share, 0.0) / max(squared, blur * blur) : 1.0;
+// The share of it that arrives. See heliodonLamplight.
+float lampVisibility(LampWalk walk, Ray ray, vec3 normal, float slack) {
+    return LAMP_SHADOWS ? heliodonLamplightFrom(ray.light, walk.settings, ray.offset, normal, slack, walk.size) : 1.0;
 }

@@ -1,14 +1,12 @@
-// A lamp that is in view, and the clusters that list those: the picture's columns and rows, cut into slices of depth.
+// A lamp, and the clusters that list those: the picture's columns and rows, cut into slices of depth.
 //
 // A cluster's list is a count, and then a word for each group of neighbouring lights of which any reaches it: the
 // group's number, over a bit for each of its lights. So it never overflows, and is the same on every run.
 
 struct Light {
-    vec3 position;      // or if it is directional, the way to it
-    float inverseReach; // 0 if it is directional
-    vec3 color;         // times its intensity and the exposure
-    uint lamp;
-    vec4 cone;          // takes the unit vector to the lamp, and 1, to 0 at the cone's edge and 1 where it is full
+    vec4 place; // its position, and 1 over its reach; or if it is directional, the way to it and 0
+    vec4 color; // times its intensity; and 1 if it has a cone
+    vec4 cone;  // takes the unit vector to the lamp, and 1, to 0 at the cone's edge and 1 where it is full
 };
 
 // The view depth at which a slice starts.

@@ -75,22 +75,17 @@ vec3 reflectance(Surface s, Finish finish, vec3 normal, vec3 toEye, vec3 toLight
 vec3 lamplight(Surface s, vec3 toEye, Finish finish) {
     float width = pixelSizeAt(s.position), unshadowed = 0.0;
     vec3 sum = vec3(0.0);
-    for (LampWalk walk = lampsAt(gl_FragCoord.xy * view.inverseSize, dot(s.position, view.forward)); hasLamp(walk);) {
-        uint light = nextLamp(walk);
-        vec3 toLamp;
-        float amount = falloff(light, s.position, width, toLamp);
-        vec3 normal = s.sprite ? toLamp : s.normal, faceNormal = s.sprite ? toLamp : s.faceNormal;
-        amount *= incidence(normal, faceNormal, toLamp);
-        if (amount > 0.0) {
-            vec3 color = lights[light].color * amount;
+    for (LampWalk walk = lampsAt(gl_FragCoord.xy * view.inverseSize, s.position, width); hasLamp(walk);) {
+        Ray ray = nextLamp(walk);
+        vec3 normal = s.sprite ? ray.toLamp : s.normal, faceNormal = s.sprite ? ray.toLamp : s.faceNormal;
+        vec3 color = ray.color * incidence(normal, faceNormal, ray.toLamp);
+        if (color != vec3(0.0)) {
             unshadowed += dot(color, LUMINANCE);
-            if (LAMP_SHADOWS && s.slack > 0.0) {
-                color *= heliodonLamplight(lights[light].lamp, s.position, faceNormal, s.slack + width * SNAPPING, width);
-            }
-            sum += DISPLAY == DISPLAY_LAMPS ? color : color * reflectance(s, finish, normal, toEye, toLamp);
+            if (s.slack > 0.0) color *= lampVisibility(walk, ray, faceNormal, s.slack + width * SNAPPING);
+            sum += DISPLAY == DISPLAY_LAMPS ? color : color * reflectance(s, finish, normal, toEye, ray.toLamp);
         }
     }
-    return DISPLAY == DISPLAY_LAMPS ? vec3(dot(sum, LUMINANCE) / max(unshadowed, LEAST_FLOAT)) : sum;
+    return DISPLAY == DISPLAY_LAMPS ? vec3(dot(sum, LUMINANCE) / max(unshadowed, LEAST_FLOAT)) : sum * view.exposure;
 }
 
 // `opacity` scales the light that the body scatters.

@@ -24,6 +24,9 @@ layout(set = 0, binding = 0, std140) uniform View {
     float decalLift;        // how much nearer blended surfaces are drawn; at depth 1, under perspective
     vec3 slicing;           // of the lamps' clusters: the first depth, how far slices are about even, and their octaves
     uint listStride;        // words from one cluster's list to the next
+    vec3 lightsEye;         // the eye, in the coordinates of the lights
+    float exposure;         // takes their lux to the sunlight's units
+    vec3 lampMapsEye;       // and in those of their shadows
 } view;
 
 vec3 positionAt(vec2 pixel, float depth) {

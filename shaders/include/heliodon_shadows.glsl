@@ -7,12 +7,29 @@
 //   HELIODON_TINTED    whether translucent casters colour the light (false)
 //   HELIODON_ANYWHERE  whether points may lie outside the view that the cascades were fitted to (false)
 //   HELIODON_LAMP_BINDING  the binding of the lamps' storage buffer; the atlas takes the next (none: no heliodonLamplight)
+//   HELIODON_LAMP_CASTER   for the fragment shader of a caster under lamps, which gets heliodonLampDepth and nothing else
 // The filter and the two after it may be specialization constants. A shader need not bind what it doesn't call.
 //
 // Positions are relative to the origin that the uniforms were made for.
 
 #ifndef HELIODON_SHADOWS_GLSL
 #define HELIODON_SHADOWS_GLSL
+
+// The lamps' atlas holds a depth as a share of the lamp's range, in 16 bits of that share's own floating-point form. So a
+// step is a three-thousandth of the depth at most, over these 22 octaves.
+const int HELIODON_LEAST_DEPTH_BITS = (127 - 22) << 23;
+const float HELIODON_DEPTH_BITS = float(22 << 23);
+
+#ifdef HELIODON_LAMP_CASTER
+
+// What the fragment shader of a caster must write to gl_FragDepth, for any kind of lamp.
+float heliodonLampDepth() {
+    float stored = float(floatBitsToInt(1.0 / gl_FragCoord.w) - HELIODON_LEAST_DEPTH_BITS) / HELIODON_DEPTH_BITS;
+    // Under parallel rays w is 2, as it is elsewhere only out of range. Depth is 0 within a lamp's clearance.
+    return clamp(gl_FragCoord.w < 1.0 ? gl_FragCoord.z : gl_FragCoord.z > 0.0 ? stored : 1.0, 0.0, 1.0);
+}
+
+#else
 
 #define HELIODON_HARD 0
 #define HELIODON_BILINEAR 1
@@ -135,8 +152,8 @@ float heliodonBilinear(HeliodonReceiver r, vec2 offset) {
     return heliodonWeigh(heliodonLit(r, corner, heliodonCasters(r, corner)), 1.0 - high, high);
 }
 
-float heliodonSharpen(float lit) {
-    return clamp(0.5 + HELIODON_EDGE_CONTRAST * (lit - 0.5), 0.0, 1.0);
+float heliodonSharpen(float lit, float contrast) {
+    return clamp(0.5 + contrast * (lit - 0.5), 0.0, 1.0);
 }
 
 // A tent of any radius from 1 to 3 texels.
@@ -279,7 +296,7 @@ vec3 heliodonFilter(uint cascade, vec3 at, vec3 normal, float slack, float smoot
     if (HELIODON_ANYWHERE) smoothRadius = 0.5 * (c.smoothRadius.x + c.smoothRadius.y);
     float lit = HELIODON_FILTER == HELIODON_SOFT   ? heliodonSoft(r)
               : HELIODON_FILTER == HELIODON_SMOOTH ? heliodonSmooth(r, smoothRadius, pixel.along)
-                                                   : heliodonSharpen(heliodonBilinear(r, vec2(0.0)));
+                                                   : heliodonSharpen(heliodonBilinear(r, vec2(0.0)), HELIODON_EDGE_CONTRAST);
     return lit * heliodonTint(r, pixel.width);
 }
 
@@ -358,21 +375,20 @@ vec3 heliodonSunlightInAir(vec3 position) {
 
 // One of the ways that a lamp looks.
 struct HeliodonLampFace {
-    vec3 center;  // of a directional lamp's window, from its position and along its axes
-    float zoom;   // takes x and y to -1..1: at depth 1, unless the lamp is directional
-    uvec2 maps;   // its place in the atlas, or 0 if it has none; and the place that it is fading out from
-    float fading; // the weight of the latter
-    uint padding;
+    uint map;    // its column and row in the atlas, its size, and how much of its weight the next has; 0 if it has none
+    uint fading; // the map that it had before
 };
 
 struct HeliodonLamp {
     vec3 position;
     uint shape;      // one of those below, or 0 if it casts no shadow
     vec4 rotation;   // a quaternion, from the world's axes to its own
-    vec2 depthTerms; // a stored depth is x / z - y; or if it is directional, y at its window's middle and 0 at the far end
-    float strength;
+    float far;       // the depth that is stored as 1
+    float zoom;      // takes a face's x and y, at depth 1, to -1..1
+    float strength;  // these two are read from the first row
     float bias;
     HeliodonLampFace faces[6];
+    vec4 windows[6]; // a directional lamp's: the middle of each, from its position and along its axes, and its zoom
 };
 
 layout(set = HELIODON_SET, binding = HELIODON_LAMP_BINDING, std430) readonly buffer HeliodonLamps {
@@ -380,157 +396,225 @@ layout(set = HELIODON_SET, binding = HELIODON_LAMP_BINDING, std430) readonly buf
 };
 layout(set = HELIODON_SET, binding = HELIODON_LAMP_BINDING + 1) uniform sampler2D heliodonLampAtlas;
 
-const uint HELIODON_CUBE = 1, HELIODON_SINGLE = 2, HELIODON_PARALLEL = 3;
+// Six faces along the world's axes; six along its own; one; or windows on parallel rays.
+const uint HELIODON_PLAIN_CUBE = 1, HELIODON_CUBE = 2, HELIODON_SINGLE = 3, HELIODON_PARALLEL = 4;
 // Texels round a face that its map holds too.
 const float HELIODON_BORDER = 2.0;
 // How far receivers' planes are raised along their normals, in texels; but of a map of at least this many to a side.
-const float HELIODON_LAMP_LIFT = 0.3, HELIODON_COARSEST_BIASED = 256.0;
-// A map with fewer texels than that is starved where they are wider than these many pixels: not at all, and fully.
+const float HELIODON_LAMP_LIFT = 0.15, HELIODON_COARSEST_BIASED = 256.0;
+// A map with fewer texels than that, which is 2 to this power,
+const uint HELIODON_COARSE_ORDER = 16;
+// is starved where they are wider than these many pixels: not at all, and fully.
 const vec2 HELIODON_STARVED = vec2(2.0, 4.0);
+// Half a step of a stored depth, and a little more.
+const float HELIODON_LAMP_ROUNDING = 0.75 / 65535.0;
+// Neighbouring texels show one surface if their depths differ by less than this many texels' widths.
+const float HELIODON_STEEPEST = 40.0;
+// A caster that shows no surface must be this many times as much nearer the lamp as it is to the side.
+const float HELIODON_LAMP_CREASE = 4.0;
+// How far a surface that is carried on may be off: in texels, and as a share of its slope.
+const vec2 HELIODON_FOOT = vec2(0.3, 0.3);
+// See HELIODON_EDGE_CONTRAST.
+const float HELIODON_LAMP_CONTRAST = 1.5;
 
 // A receiver in the space of a face.
 struct HeliodonLampReceiver {
-    vec3 position;
-    vec3 normal;     // on the lamp's side
-    float facing;    // its cosine to the lamp
-    float stretch;   // the length of its ray for each unit of depth
+    vec2 at;         // from -1 to 1 across the face
+    float depth;
+    vec2 normal;     // across the face, on the lamp's side
+    float facing;    // the height above its plane that a unit of depth toward the lamp gains
+    float width;     // of the face, at its distance
     float zoom;
-    vec2 depthTerms;
+    float far;
     bool parallel;
     float slack;
-    float pixel;
+    float perPixel;  // the inverse of a pixel's width
     float bias;
+    vec2 atlasTexel; // a texel's size in texture coordinates
 };
 
-// How one map lies round a receiver.
+// How one map's texels lie round a receiver.
 struct HeliodonLampGrid {
-    vec2 texel;  // the receiver's place in the atlas
-    vec2 pitch;  // from one texel's ray to the next: at depth 1, unless rays are parallel
-    float lift;
-    float crease;
+    vec2 corner;  // the nearest, in the atlas
+    vec2 offset;  // to that, in texels
+    vec2 pitch;   // from one texel's ray to the next: at depth 1, unless rays are parallel
+    float lift;   // of the receiver's plane
+    float pixels; // how many a texel spans, if the map is coarse; otherwise 0
 };
 
-// 1 for each of the four texels round a corner that leaves the receiver lit, in the order of textureGather. As under
-// the sun, a caster must stand above the receiver's plane, and within a cone from the receiver to the light.
-vec4 heliodonLampLit(HeliodonLampReceiver r, HeliodonLampGrid grid, vec2 corner) {
-    vec4 stored = textureGather(heliodonLampAtlas, corner / vec2(textureSize(heliodonLampAtlas, 0)));
-    vec4 depths = r.parallel ? (1.0 - stored / r.depthTerms.y) / r.zoom : r.depthTerms.x / (stored + r.depthTerms.y);
-    vec4 spread = r.parallel ? vec4(1.0) : depths, nearer = (r.position.z - depths) * r.stretch;
-    vec2 d = corner - grid.texel;
-    vec4 dx = (d.x + vec4(-0.5, 0.5, 0.5, -0.5)) * grid.pitch.x, dy = (d.y + vec4(0.5, 0.5, -0.5, -0.5)) * grid.pitch.y;
-    vec4 height = nearer * r.facing + spread * (dx * r.normal.x + dy * r.normal.y);
-    return step(min(height - grid.lift, nearer - grid.crease * spread * (abs(dx) + abs(dy))), vec4(0.0));
+// Four texels, in the order of textureGather.
+struct HeliodonLampQuad {
+    vec4 nearer; // how much less their casters' depths are than the receiver's
+    vec4 above;  // how far those stand above its lifted plane
+};
+
+// Those round a corner that is `steps` from the nearest.
+HeliodonLampQuad heliodonLampQuad(HeliodonLampReceiver r, HeliodonLampGrid grid, vec2 steps) {
+    vec4 stored = textureGather(heliodonLampAtlas, (grid.corner + steps) * r.atlasTexel) + HELIODON_LAMP_ROUNDING;
+    vec4 depths = r.far * (r.parallel ? 3.0 * stored - 2.0 : intBitsToFloat(ivec4(stored * HELIODON_DEPTH_BITS) + HELIODON_LEAST_DEPTH_BITS));
+    vec2 rise = grid.pitch * r.normal;
+    vec4 aside = dot(grid.offset + steps, rise) + vec4(-0.5, 0.5, 0.5, -0.5) * rise.x + vec4(0.5, 0.5, -0.5, -0.5) * rise.y;
+    vec4 nearer = r.depth - depths;
+    return HeliodonLampQuad(nearer, nearer * r.facing + (r.parallel ? aside : aside * depths) - grid.lift);
 }
 
-// The least of each four neighbours among a block's first three rows or columns, and its last three.
-vec4 heliodonEroded(vec4 a, vec4 b, vec4 c, vec4 d) {
-    // The rows from the top, of the gathers at the top left, top right, bottom left and bottom right.
-    vec4 first = vec4(a.wz, b.wz), second = vec4(a.xy, b.xy), third = vec4(c.wz, d.wz), fourth = vec4(c.xy, d.xy);
-    vec4 upper = first * second * third, lower = second * third * fourth;
-    return vec4(lower.x * lower.y * lower.z, lower.y * lower.z * lower.w, upper.y * upper.z * upper.w, upper.x * upper.y * upper.z);
+// 1 for each texel that has no caster above the receiver's plane and this much nearer the lamp.
+vec4 heliodonLampLit(HeliodonLampQuad quad, vec4 clearance) {
+    return step(min(quad.above, quad.nearer - clearance), vec4(0.0));
+}
+
+// The light near a shadow's edge, from the sixteen texels round the receiver.
+float heliodonLampEdge(HeliodonLampReceiver r, HeliodonLampGrid grid) {
+    // The top left, top right, bottom left and bottom right. Of their texels, the four in the middle, and how those differ
+    // from their outward neighbours across and down.
+    HeliodonLampQuad a = heliodonLampQuad(r, grid, vec2(-1.0, -1.0)), b = heliodonLampQuad(r, grid, vec2(1.0, -1.0));
+    HeliodonLampQuad c = heliodonLampQuad(r, grid, vec2(-1.0, 1.0)), d = heliodonLampQuad(r, grid, vec2(1.0, 1.0));
+#define HELIODON_PICK(field, i, j, k, l) vec4(c.field.i, d.field.j, b.field.k, a.field.l)
+    HeliodonLampQuad inner = HeliodonLampQuad(HELIODON_PICK(nearer, z, w, x, y), HELIODON_PICK(above, z, w, x, y));
+    vec4 across = inner.nearer - HELIODON_PICK(nearer, w, z, y, x), down = inner.nearer - HELIODON_PICK(nearer, y, x, w, z);
+    vec4 rises = max(inner.above, max(HELIODON_PICK(above, w, z, y, x), HELIODON_PICK(above, y, x, w, z)));
+#undef HELIODON_PICK
+
+    // Where three texels show one surface, it is carried on to the receiver's own ray. In front of it is a lit crease.
+    vec2 texel = grid.pitch * (r.parallel ? 1.0 : r.depth), high = 0.5 - grid.offset;
+    vec4 dx = vec4(high.x, 1.0 - high.xx, high.x), dy = vec4(1.0 - high.yy, high.yy);
+    vec4 isSurface = step(abs(across), vec4(HELIODON_STEEPEST * texel.x)) * step(abs(down), vec4(HELIODON_STEEPEST * texel.y));
+    vec4 cone = HELIODON_LAMP_CREASE * r.bias * (dx * texel.x + dy * texel.y);
+    vec4 clearance = mix(cone, grid.lift - dx * across - dy * down, isSurface), lit = heliodonLampLit(inner, clearance);
+
+    // Behind the foot of a wall it is dark, whatever the other texels say. An overhang, unlike a wall, would have gone on
+    // to hide what they show.
+    vec4 hides = inner.nearer + max(max(across - inner.nearer.yxwz, down - inner.nearer.wzyx), across + down - inner.nearer.zwxy);
+    vec4 doubt = texel.x + HELIODON_FOOT.y * (abs(across) + abs(down));
+    vec4 inFront = heliodonLampLit(HeliodonLampQuad(inner.nearer, rises), clearance + doubt);
+    vec4 open = max(1.0 - isSurface * step(hides, vec4(HELIODON_FOOT.x * texel.x)), inFront);
+
+    if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
+    float light = heliodonSharpen(heliodonWeigh(lit, 1.0 - high, high), HELIODON_LAMP_CONTRAST);
+    if (HELIODON_FILTER >= HELIODON_SMOOTH || grid.pixels > HELIODON_STARVED.x) {
+        // The outer texels count only if their casters are clearly nearer.
+        vec4 outer = vec4(2.0 * r.bias * (texel.x + texel.y));
+        mat4 all = mat4(heliodonLampLit(a, outer), heliodonLampLit(b, outer), heliodonLampLit(c, outer), heliodonLampLit(d, outer));
+        all[2].z = lit.x, all[3].w = lit.y, all[1].x = lit.z, all[0].y = lit.w;
+        mat4 rows = mat4(all[0].wz, all[1].wz, all[0].xy, all[1].xy, all[2].wz, all[3].wz, all[2].xy, all[3].xy);
+        // A tent of radius 2, whose weights add up to 4 each way.
+        mat2x4 tent = outerProduct(vec4(-1.0, -1.0, 1.0, 1.0), high) + outerProduct(vec4(1.0, 2.0, 1.0, 0.0), vec2(1.0));
+        if (HELIODON_FILTER >= HELIODON_SMOOTH) light = dot(rows * tent[1], tent[0]) / 16.0;
+        // A texel may be wider than a wall is thick, so in a starved map one stays lit only if all round it are.
+        vec4 upper = rows[0] * rows[1] * rows[2], lower = rows[1] * rows[2] * rows[3];
+        vec4 sure = vec4(lower.xw, upper.wx) * vec4(lower.yy, upper.yy) * vec4(lower.zz, upper.zz);
+        light = mix(light, heliodonWeigh(sure, 1.0 - high, high), smoothstep(HELIODON_STARVED.x, HELIODON_STARVED.y, grid.pixels));
+    }
+    return light * open.x * open.y * open.z * open.w;
 }
 
 // The light that reaches a receiver, according to one map.
 float heliodonLampFilter(HeliodonLampReceiver r, uint map) {
-    uint order = map >> 22;
-    vec2 size = vec2(uvec2(1) << uvec2(order + 1, order) / 2), reach = 0.5 * size - HELIODON_BORDER;
-    float spread = r.parallel ? 1.0 : r.position.z, side = sqrt(size.x * size.y);
-    vec2 at = clamp(r.position.xy * (r.zoom / spread), -1.0, 1.0);
-    // A texel's width here, times the texels along a side.
-    float width = 2.0 * spread * (r.parallel ? 1.0 : r.stretch) / r.zoom;
+    uint order = map >> 22 & 31, lean = uint(order > 8 && order < 21);
+    // Powers of two, from their exponents. All but the least and the greatest maps are two or four times as wide as high.
+    vec2 halfSize = uintBitsToFloat(uvec2(order + 253 + lean, order + 252 - lean) >> 1 << 23), reach = halfSize - HELIODON_BORDER;
+    vec2 place = r.at * reach, corner = round(place);
+    float texel = 0.5 * r.width * inversesqrt(halfSize.x * halfSize.y), coarsest = r.width / HELIODON_COARSEST_BIASED;
     HeliodonLampGrid grid;
-    grid.texel = vec2(uvec2(map, map >> 11) & 2047) * 8.0 + 0.5 * size + at * reach;
+    grid.corner = vec2(ivec2(map, map >> 11) & 2047) * 8.0 + halfSize + corner;
+    grid.offset = corner - place;
     grid.pitch = 1.0 / (reach * r.zoom);
-    grid.lift = r.slack + r.bias * HELIODON_LAMP_LIFT * width / max(side, HELIODON_COARSEST_BIASED);
-    grid.crease = r.bias * min(side / HELIODON_COARSEST_BIASED, 1.0);
+    grid.lift = r.slack + r.bias * HELIODON_LAMP_LIFT * min(texel, coarsest);
+    grid.pixels = order < HELIODON_COARSE_ORDER ? texel * r.perPixel : 0.0;
 
-    // A texel may be wider than a wall is thick, so a starved map lights only what it is sure of.
-    float starved = side >= HELIODON_COARSEST_BIASED ? 0.0 : smoothstep(HELIODON_STARVED.x, HELIODON_STARVED.y, width / side / max(r.pixel, 1e-30));
-    vec2 corner = round(grid.texel), high = grid.texel - corner + 0.5;
-    if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
-    if (HELIODON_FILTER < HELIODON_SMOOTH && starved == 0.0) {
-        return heliodonSharpen(heliodonWeigh(heliodonLampLit(r, grid, corner), 1.0 - high, high));
+    // Nearly everywhere the four nearest texels agree. No `return` here, which lavapipe would run on past.
+    float light = 0.5;
+    if (HELIODON_FILTER < HELIODON_SMOOTH && grid.pixels <= HELIODON_STARVED.x) {
+        light = dot(heliodonLampLit(heliodonLampQuad(r, grid, vec2(0.0)), vec4(0.0)), vec4(0.25));
     }
-    corner = clamp(corner, grid.texel - at * reach - reach, grid.texel - at * reach + reach);
-    vec4 a = heliodonLampLit(r, grid, corner - 1.0), b = heliodonLampLit(r, grid, corner + vec2(1.0, -1.0));
-    vec4 c = heliodonLampLit(r, grid, corner + vec2(-1.0, 1.0)), d = heliodonLampLit(r, grid, corner + 1.0);
-    float lit = heliodonSharpen(heliodonWeigh(vec4(c.z, d.w, b.x, a.y), 1.0 - high, high));
-    if (HELIODON_FILTER >= HELIODON_SMOOTH) {
-        // A tent of radius 2, whose weights add up to 4 each way.
-        vec2 w0 = 1.0 - high, w1 = 2.0 - high, w2 = 1.0 + high, w3 = high;
-        lit = (heliodonWeigh(a, w0, w1) + heliodonWeigh(b, vec2(w2.x, w0.y), vec2(w3.x, w1.y))
-             + heliodonWeigh(c, vec2(w0.x, w2.y), vec2(w1.x, w3.y)) + heliodonWeigh(d, w2, w3)) / 16.0;
-    }
-    return mix(lit, heliodonWeigh(heliodonEroded(a, b, c, d), 1.0 - high, high), starved);
+    if (fract(light) != 0.0) light = heliodonLampEdge(r, grid);
+    return light;
 }
 
 vec3 heliodonRotate(vec4 quaternion, vec3 v) {
     return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
 }
 
-// From a lamp's axes to those of its face along +X, -X, +Y, -Y, +Z or -Z.
-vec3 heliodonToFace(vec3 v, uint face) {
-    float side = (face & 1) == 0 ? 1.0 : -1.0;
-    return face < 2 ? vec3(-side * v.z, v.y, side * v.x) : face < 4 ? vec3(v.x, -side * v.z, side * v.y) : vec3(side * v.x, v.y, side * v.z);
+// From a lamp's axes to those of its face along X, Y or Z, on the side that has this sign.
+vec3 heliodonToFace(vec3 v, bool alongX, bool alongY, float side) {
+    return vec3(alongX ? -side * v.z : alongY ? v.x : side * v.x, alongY ? -side * v.z : v.y, side * (alongX ? v.x : alongY ? v.y : v.z));
+}
+
+// What all lamps share: the strength, the bias, and a texel's size in texture coordinates.
+vec4 heliodonLampSettings() {
+    return vec4(heliodonLamps[0].strength, heliodonLamps[0].bias, 1.0 / vec2(textureSize(heliodonLampAtlas, 0)));
+}
+
+// heliodonLamplight with fewer loads, for a loop over lamps that have rows. `position` is from the row's position.
+float heliodonLamplightFrom(uint lamp, vec4 settings, vec3 position, vec3 normal, float slack, float pixel) {
+    uint shape = heliodonLamps[lamp].shape;
+    HeliodonLampReceiver r;
+    r.parallel = shape == HELIODON_PARALLEL;
+    r.zoom = 1.0;
+    if (shape > HELIODON_PLAIN_CUBE) {
+        vec4 rotation = heliodonLamps[lamp].rotation;
+        position = heliodonRotate(rotation, position);
+        normal = heliodonRotate(rotation, normal);
+        r.zoom = heliodonLamps[lamp].zoom;
+    }
+    float weight = shape == 0 ? 0.0 : settings.x;
+
+    uint face = 4;
+    if (r.parallel) {
+        // The finest window that holds it. Beyond the last there is no shadow.
+        vec3 local;
+        bool holds;
+        face = ~0u;
+        do {
+            vec4 window = heliodonLamps[lamp].windows[++face];
+            local = position - window.xyz;
+            r.zoom = window.w;
+            holds = r.zoom > 0.0 && all(lessThan(abs(local) * r.zoom, vec3(1.0)));
+        } while (!holds && face < 5);
+        position = local;
+        weight *= float(holds);
+    } else if (shape <= HELIODON_CUBE) {
+        vec3 size = abs(position);
+        bool alongX = size.x > max(size.y, size.z), alongY = !alongX && size.y > size.z;
+        float side = (alongX ? position.x : alongY ? position.y : position.z) < 0.0 ? -1.0 : 1.0;
+        face = (alongX ? 0 : alongY ? 2 : 4) + uint(side < 0.0);
+        position = heliodonToFace(position, alongX, alongY, side);
+        normal = heliodonToFace(normal, alongX, alongY, side);
+    }
+
+    // What has no map gets no light, which never shows in the view that the maps were planned for.
+    uint map = heliodonLamps[lamp].faces[face].map;
+    if (map == 0 || (!r.parallel && position.z <= 0.0)) return 1.0 - weight;
+    vec3 ray = r.parallel ? vec3(0.0, 0.0, 1.0) : vec3(position.xy / position.z, 1.0);
+    if (normal == vec3(0.0)) normal = vec3(0.0, 0.0, 1.0);
+    float facing = -dot(normal, ray);
+    r.at = clamp((r.parallel ? position.xy : ray.xy) * r.zoom, -1.0, 1.0);
+    r.depth = position.z;
+    r.normal = facing < 0.0 ? -normal.xy : normal.xy;
+    r.facing = abs(facing);
+    r.width = 2.0 * (r.parallel ? 1.0 : length(position)) / r.zoom;
+    r.far = r.parallel ? 1.0 / r.zoom : heliodonLamps[lamp].far;
+    r.slack = slack;
+    r.perPixel = 1.0 / max(pixel, 1e-20);
+    r.atlasTexel = settings.zw;
+    r.bias = settings.y;
+
+    float fading = float(int(map >> 27)) / 32.0, share = 1.0 - fading, lit = 0.0;
+    do {
+        lit += share * heliodonLampFilter(r, map);
+        if (fading > 0.0) map = heliodonLamps[lamp].faces[face].fading;
+        share = fading;
+        fading = 0.0;
+    } while (share > 0.0);
+    return 1.0 - weight * (1.0 - lit);
 }
 
 // The share of a lamp's light that reaches a surface. `lamp` is its place in the planner's list, or its id's index.
 // `normal` and `slack` are as for heliodonSample; a zero normal stands for a point in the air. `pixel` is the width of
 // a pixel there, or 0 if that isn't known.
 float heliodonLamplight(uint lamp, vec3 position, vec3 normal, float slack, float pixel) {
-    uint shape = lamp < heliodonLamps.length() ? heliodonLamps[lamp].shape : 0;
-    if (shape == 0) return 1.0;
-    HeliodonLampReceiver r;
-    vec4 rotation = heliodonLamps[lamp].rotation;
-    r.position = heliodonRotate(rotation, position - heliodonLamps[lamp].position);
-    r.normal = heliodonRotate(rotation, normal);
-    r.parallel = shape == HELIODON_PARALLEL;
-
-    uint face = 4;
-    float weight = heliodonLamps[lamp].strength;
-    if (r.parallel) {
-        // The finest window that holds it. Beyond the last there is no shadow.
-        vec3 local = vec3(0.0);
-        bool holds;
-        face = ~0u;
-        do {
-            float zoom = heliodonLamps[lamp].faces[++face].zoom;
-            local = r.position - heliodonLamps[lamp].faces[face].center;
-            holds = zoom > 0.0 && all(lessThan(abs(local) * zoom, vec3(1.0)));
-        } while (!holds && face < 5);
-        r.position = local;
-        weight *= float(holds);
-    } else if (shape == HELIODON_CUBE) {
-        vec3 size = abs(r.position);
-        uint axis = size.z >= max(size.x, size.y) ? 2 : size.x >= size.y ? 0 : 1;
-        face = 2 * axis + uint((axis == 2 ? r.position.z : axis == 0 ? r.position.x : r.position.y) < 0.0);
-        r.position = heliodonToFace(r.position, face);
-        r.normal = heliodonToFace(r.normal, face);
-    }
-
-    // What has no map gets no light, which never shows in the view that the maps were planned for.
-    uvec2 maps = heliodonLamps[lamp].faces[face].maps;
-    if (maps.x == 0 || (!r.parallel && r.position.z <= 0.0)) return 1.0 - weight;
-    vec3 ray = r.parallel ? vec3(0.0, 0.0, 1.0) : r.position / r.position.z;
-    r.stretch = length(ray);
-    if (normal == vec3(0.0)) r.normal = ray / r.stretch;
-    r.facing = -dot(r.normal, ray) / r.stretch;
-    r.normal *= r.facing < 0.0 ? -1.0 : 1.0;
-    r.facing = abs(r.facing);
-    r.zoom = heliodonLamps[lamp].faces[face].zoom;
-    r.depthTerms = heliodonLamps[lamp].depthTerms;
-    r.bias = heliodonLamps[lamp].bias;
-    r.slack = slack;
-    r.pixel = pixel;
-
-    float fading = maps.y == 0 ? 0.0 : heliodonLamps[lamp].faces[face].fading, lit = 0.0;
-    vec2 shares = vec2(1.0 - fading, fading);
-    do {
-        lit += shares.x * heliodonLampFilter(r, maps.x);
-        shares = vec2(shares.y, 0.0);
-        maps.x = maps.y;
-    } while (shares.x > 0.0);
-    return 1.0 - weight * (1.0 - lit);
+    if (lamp >= heliodonLamps.length()) return 1.0;
+    return heliodonLamplightFrom(lamp, heliodonLampSettings(), position - heliodonLamps[lamp].position, normal, slack, pixel);
 }
 
 // The same, for a shader that knows neither.
@@ -540,4 +624,5 @@ float heliodonLamplight(uint lamp, vec3 position, vec3 normal) {
 
 #endif
 
+#endif
 #endif

@@ -3,7 +3,7 @@
 
 layout(push_constant) uniform Patch {
     vec3 color;
-    float depthScale;     // takes a depth halfway along the lamp's reach to 1
+    float octaves;        // how often a depth doubles from 0 to 1
     vec2 corner;          // the pixel of the atlas's first texel
     float texelsPerPixel;
 } part;
@@ -16,6 +16,6 @@ const float DARKEST = 0.03;
 
 void main() {
     vec2 uv = (gl_FragCoord.xy - part.corner) * part.texelsPerPixel / vec2(textureSize(atlas, 0));
-    float depth = textureLod(atlas, uv, 0.0).r * part.depthScale, nearness = depth / (depth + 1.0);
+    float nearness = 1.0 - exp2((textureLod(atlas, uv, 0.0).r - 1.0) * part.octaves);
     color = vec4(part.color * mix(DARKEST, 1.0, nearness * nearness * nearness), 1.0);
 }

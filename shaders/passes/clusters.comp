@@ -29,8 +29,8 @@ vec3 toView(vec3 v) {
 
 // A light's position, and its reach.
 vec4 ball(uint light) {
-    float inverseReach = lights[light].inverseReach;
-    return inverseReach > 0.0 ? vec4(toView(lights[light].position), 1.0 / inverseReach) : vec4(0.0, 0.0, 0.0, 2.0 * FAR);
+    vec4 place = lights[light].place;
+    return place.w > 0.0 ? vec4(toView(place.xyz - view.lightsEye), 1.0 / place.w) : vec4(0.0, 0.0, 0.0, 2.0 * FAR);
 }
 
 float spread(float depth) {
@@ -40,7 +40,7 @@ float spread(float depth) {
 bool reachesColumn(vec4 light, vec2 low, vec2 high) {
     vec2 below = (low * spread(light.z) - light.xy) * inversesqrt(1.0 + low * low * view.eye.w);
     vec2 above = (light.xy - high * spread(light.z)) * inversesqrt(1.0 + high * high * view.eye.w);
-    return max(max(below.x, below.y), max(above.x, above.y)) < light.w;
+    return max(max(below.x, below.y), max(above.x, above.y)) < light.w && light.w > 1.0 / FAR;
 }
 
 bool reachesBox(uint light, vec3 center, vec3 extent) {

@@ -28,14 +28,11 @@ float phase(float cosine) {
 // What the lamps scatter along `direction`'s opposite, from a stretch of a ray this long.
 vec3 lamplight(vec2 uv, vec3 position, vec3 direction, float stretch) {
     vec3 sum = vec3(0.0);
-    for (LampWalk walk = lampsAt(uv, dot(position, view.forward)); hasLamp(walk);) {
-        uint light = nextLamp(walk);
-        vec3 toLamp;
-        float amount = falloff(light, position, stretch, toLamp);
-        if (LAMP_SHADOWS && amount > 0.0) amount *= heliodonLamplight(lights[light].lamp, position, vec3(0.0), 0.0, stretch);
-        sum += lights[light].color * (amount * phase(dot(direction, toLamp)));
+    for (LampWalk walk = lampsAt(uv, position, stretch); hasLamp(walk);) {
+        Ray ray = nextLamp(walk);
+        if (ray.color != vec3(0.0)) sum += ray.color * lampVisibility(walk, ray, vec3(0.0), 0.0) * phase(dot(direction, ray.toLamp));
     }
-    return sum;
+    return sum * view.exposure;
 }
 
 void main() {

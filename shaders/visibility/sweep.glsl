@@ -77,7 +77,7 @@ bool inView(mat4 clipFromMesh, Box local) {
     vec4 w = sweep.window;
     float sides = min(min(most(box, vec4(1.0, 0.0, 0.0, -w.x)), most(box, vec4(-1.0, 0.0, 0.0, w.z))),
                       min(most(box, vec4(0.0, 1.0, 0.0, -w.y)), most(box, vec4(0.0, -1.0, 0.0, w.w))));
-    return min(sides, most(box, vec4(0.0, 0.0, 1.0, 0.0))) >= 0.0;
+    return sides >= 0.0 && (most(box, vec4(0.0, 0.0, 1.0, 0.0)) >= 0.0 || sweeping(SWEEP_CLAMPED));
 }
 
 // Whether every pixel that a box may cover already shows something nearer. Greater depths are nearer.

@@ -222,7 +222,7 @@ fn clip_from_tiles() -> DAffine3 {
 pub struct Work<R = Region> {
     /// Copy these from the pool to the layer.
     pub restore: Vec<TileCopy>,
-    /// Clear these: a cascade's to depth 1, and the atlas's to 0.
+    /// Clear these to depth 1.
     pub clear: Vec<Rect>,
     /// Draw static casters into these.
     pub statics: Vec<R>,

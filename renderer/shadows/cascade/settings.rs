@@ -11,7 +11,7 @@ use crate::{
 pub const MAX_CASCADES: usize = 8;
 
 /// The least and the most memory for lamps.
-const LAMP_MIB: [u32; 2] = [4, 1024];
+const LAMP_MIB: [u32; 2] = [4, 512];
 
 /// How shadow edges are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,7 +93,7 @@ pub struct ShadowSettings {
     pub depth_bias: f64,
     /// Scales the allowance, along the receiver's normal, for curves, creases and simplified casters.
     pub normal_bias: f64,
-    /// MiB for the lamps' atlas and its pool, 4 to 1024, on top of the sun's maps. With `None` the two
+    /// MiB for the lamps' atlas and its pool, 4 to 512, on top of the sun's maps. With `None` the two
     /// [share](Self::shared_with_lamps) what the sun's would take alone, and a little more.
     pub lamp_memory: Option<u32>,
     /// Keep what was drawn. Without it, every map is redrawn whole in every frame.
@@ -188,9 +188,9 @@ impl ShadowSettings {
         Self { lamp_memory: Some(left.max(LAMP_MIB[0])), ..sun }
     }
 
-    /// What the lamps get if there is no sun: 62 by default, which leaves drivers room for padding within 64.
+    /// What the lamps get if there is no sun: 61 by default, which leaves drivers room for padding within 64.
     pub(crate) fn lamp_mib(&self) -> u32 {
-        self.lamp_memory.unwrap_or(((self.mib() * 31.0 / 30.0) as u32).clamp(LAMP_MIB[0], LAMP_MIB[1]))
+        self.lamp_memory.unwrap_or(((self.mib() * 61.0 / 60.0 + 1e-6) as u32).clamp(LAMP_MIB[0], LAMP_MIB[1]))
     }
 
     /// Of the cascades and their pool, at 16 bits.

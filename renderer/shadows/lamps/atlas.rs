@@ -1,6 +1,7 @@
 //! Hands out the atlas in blocks, by halving and joining buddies (Knowlton, 1965).
 //!
-//! A block of *order* n has 2ⁿ texels. It is square, or twice as wide as it is high, so sizes go in steps of √2.
+//! A block of *order* n has 2ⁿ texels. Most are two or four times as wide as they are high: things stand upright,
+//! so most of a shadow's edge runs down a map, and it takes columns to place it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +13,8 @@ use crate::geometry::Rect;
 pub(super) const LEAST_ORDER: u8 = 6;
 /// and of 2048 × 2048.
 pub(super) const MOST_ORDER: u8 = 22;
+/// The rest are square, or twice as wide as high.
+const WIDE_ORDERS: std::ops::Range<u8> = 9..21;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Block {
@@ -24,8 +27,10 @@ pub(super) fn area(order: u8) -> u64 {
     1 << order
 }
 
+/// `heliodon_shadows.glsl` has the same rule.
 pub(super) fn size(order: u8) -> UVec2 {
-    UVec2::new(1 << order.div_ceil(2), 1 << (order / 2))
+    let lean = u8::from(WIDE_ORDERS.contains(&order));
+    UVec2::new(1 << (order + lean).div_ceil(2), 1 << ((order - lean) / 2))
 }
 
 impl Block {
@@ -92,7 +97,7 @@ impl<Owner: Copy> Atlas<Owner> {
     }
 
     /// Takes a block, unless too little is free or larger ones are in the way. If what is free is scattered, smaller
-    /// blocks make way: they are released and added to `displaced`, and taking them again never fails.
+    /// blocks make way: they are released and added to `displaced`.
     pub fn take(&mut self, order: u8, owner: Owner, displaced: &mut Vec<(Block, Owner)>) -> Option<Block> {
         let fitting = Block { order, y: 0, x: 0 }..;
         if self.free.range(fitting.clone()).next().is_none() && self.free_area >= area(order) {

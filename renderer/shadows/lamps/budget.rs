@@ -11,9 +11,9 @@ use super::{
 
 /// The shares of the atlas below which the level rises, at which it is set, and above which it falls. The rest is for
 /// maps that are fading out.
-const FULL: [f64; 3] = [0.68, 0.84, 0.92];
+const FULL: [f64; 3] = [0.78, 0.88, 0.94];
 /// How far a face's order may be from its ideal, where rounding alone would allow a half.
-const LEEWAY: f32 = 0.85;
+const LEEWAY: f32 = 0.95;
 /// At these levels any face has the least order, and all that it can use.
 const LEVELS: [f32; 2] = [-80.0, 100.0];
 /// Halvings of that span, which leave a twentieth of an order.
@@ -47,7 +47,7 @@ impl Budget {
 
     /// Gives a face the target that its rating calls for, or none. Returns whether that changed it.
     pub fn assign(&mut self, face: &mut Face, needed: bool) -> bool {
-        let target = needed.then(|| self.target(face.rating, face.target.or(face.order()), self.level));
+        let target = needed.then(|| self.target(face.rating, face.order(), self.level));
         self.demand = self.demand + target.map_or(0, area) - face.target.map_or(0, area);
         std::mem::replace(&mut face.target, target) != target
     }

@@ -1,13 +1,12 @@
 //! What one face of a lamp sees.
 //!
-//! In a face's own space x is to the right, y is down and z is away from the lamp. Depth is reversed, in floating point,
-//! so it is as precise a millimetre from the lamp as a kilometre.
+//! In a face's own space x is to the right, y is down and z is away from the lamp.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, Vec3Swizzles};
 
 use crate::{
     geometry::{Aabb, Plane},
-    scene::{Beam, Lamp, LampKind},
+    scene::{Beam, Instance, Lamp, LampKind},
 };
 
 pub(super) const FACES: usize = 6;
@@ -16,12 +15,10 @@ pub(super) const AHEAD: usize = 4;
 /// A cone of up to this angle from its axis gets one face. Beyond it, that face's middle would be too coarse.
 const WIDEST_SINGLE: f64 = 70f64.to_radians();
 /// The nearest depth, as a share of the farthest.
-const NEAREST: f64 = 1.0 / (1u64 << 30) as f64;
-/// Under parallel rays casters may lie this many times half the window's width toward the lamp.
-pub(super) const PARALLEL_DEPTH: f64 = (1u64 << 30) as f64;
+const NEAREST: f64 = 1e-8;
 
-/// How a lamp's faces are laid out. `heliodon_shadows.glsl` numbers them alike.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// How a lamp's faces are laid out. `heliodon_shadows.glsl` has them in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) enum Shape {
     /// It casts no shadow.
     #[default]
@@ -49,14 +46,16 @@ pub(super) struct Optics {
 }
 
 impl Optics {
-    pub fn of(lamp: &Lamp, beam: &Beam) -> Self {
-        let turned = DQuat::from_rotation_arc(DVec3::Z, beam.axis);
+    /// Its faces stand along the unit vector `up`.
+    pub fn of(lamp: &Lamp, beam: &Beam, up: DVec3) -> Self {
+        let (upright, turned) =
+            (DQuat::from_rotation_arc(DVec3::Y, up), DQuat::from_mat3(&Instance::upright(beam.axis, up)));
         let Lamp { position, clearance, .. } = *lamp;
         let far = beam.reach.max(2.0 * clearance);
         let cube = Self {
             shape: Shape::Cube,
             position,
-            rotation: DQuat::IDENTITY,
+            rotation: upright,
             zoom: 1.0,
             clearance,
             far,
@@ -114,18 +113,16 @@ pub(super) struct Frustum {
 }
 
 impl Frustum {
-    /// The `a` and `b` for which the stored depth is `a / z - b`.
-    pub fn depth_terms(&self) -> DVec2 {
-        self.depths.map_or(DVec2::ZERO, |[near, far]| DVec2::new(far, 1.0) * near / (far - near))
-    }
-
-    /// From positions relative to the origin, to a clip space in which the face spans `share` of each side.
+    /// From positions relative to the origin, to a clip space in which the face spans `share` of each side. It is scaled as
+    /// `heliodonLampDepth` needs: w is the depth's share of the farthest, or 2 under parallel rays.
     pub fn clip_from_position(&self, share: DVec2) -> DMat4 {
-        let (scale, DVec2 { x: a, y: b }) = (share * self.zoom, self.depth_terms());
-        let (z, w) = match self.depths {
-            Some(_) => (DVec4::new(0.0, 0.0, -b, a), DVec4::Z),
-            None => (DVec4::new(0.0, 0.0, -self.zoom, 1.0) / PARALLEL_DEPTH, DVec4::W),
+        let (z, w, scale) = match self.depths {
+            Some([near, far]) => {
+                (DVec4::new(0.0, 0.0, 1.0, -near) / (far - near), DVec4::Z / far, far.recip())
+            }
+            None => (DVec4::new(0.0, 0.0, self.zoom, 2.0) * (2.0 / 3.0), DVec4::W * 2.0, 2.0),
         };
+        let scale = share * self.zoom * scale;
         DMat4::from_cols(DVec4::X * scale.x, DVec4::Y * scale.y, z, w).transpose()
             * DMat4::from_mat3(self.axes.transpose())
     }

@@ -7,17 +7,19 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use glam::UVec2;
 
 use super::{
-    atlas::{Atlas, area},
+    atlas::{Atlas, LEAST_ORDER, area},
     face::{FADE_FRAMES, Face, FaceId},
     map::Map,
     source::Source,
 };
 use crate::shadows::tiles::Pool;
 
-/// How many maps may start to fade in one frame, toward smaller ones and toward larger,
-const CHANGES: [usize; 2] = [2, 3];
+/// Fades start together, once in this many frames, so that still scenes seldom have any pass to record.
+const INTERVAL: u64 = 4;
+/// This many may, toward smaller maps and toward larger,
+const CHANGES: [usize; 2] = [8, 10];
 /// as long as they come to no more than this share of the atlas.
-const CHANGED_SHARE: u64 = 16;
+const CHANGED_SHARE: u64 = 10;
 /// A map that is an order further off goes before one that is up to this many orders larger.
 const URGENCY: u8 = 3;
 
@@ -84,7 +86,7 @@ impl Housing {
     }
 
     /// Call it once a frame, when the targets add up to no more than the atlas.
-    pub fn settle(&mut self, tenants: &mut Tenants) {
+    pub fn settle(&mut self, frame: u64, tenants: &mut Tenants) {
         for id in self.fading.clone() {
             tenants.busy.insert(id.lamp);
             let left =
@@ -95,9 +97,15 @@ impl Housing {
             }
         }
         self.house_the_homeless(tenants);
-        let mut texels = 0;
+        if frame.is_multiple_of(INTERVAL) {
+            self.start_fades(tenants);
+            self.house_the_homeless(tenants);
+        }
+    }
+
+    fn start_fades(&mut self, tenants: &mut Tenants) {
         for (queue, changes) in CHANGES.into_iter().enumerate() {
-            let (mut changed, mut later) = (0, Vec::new());
+            let (mut changed, mut texels, mut later) = (0, 0, Vec::new());
             while changed + later.len() / changes < changes
                 && texels < self.capacity / CHANGED_SHARE
                 && let Some((_, id)) = self.waiting[queue].pop_first()
@@ -119,7 +127,6 @@ impl Housing {
             }
             later.into_iter().for_each(|(id, target, order)| self.enqueue(id, target, order));
         }
-        self.house_the_homeless(tenants);
     }
 
     fn house_the_homeless(&mut self, tenants: &mut Tenants) {
@@ -132,7 +139,8 @@ impl Housing {
                     Some(map) => break map,
                     None if self.squeeze(tenants) => {}
                     // There is room, but larger maps are in the way.
-                    None => order -= 1,
+                    None if order > LEAST_ORDER => order -= 1,
+                    None => unreachable!("the targets fit the atlas"),
                 }
             };
             tenants.face(id).map = Some(map);
@@ -163,7 +171,10 @@ impl Housing {
             }
             moving.sort_by_key(|&(.., order)| order);
             let Some((owner, which, order)) = moving.pop() else { break };
-            let block = self.atlas.take(order, owner, &mut displaced).expect("a displaced block has room");
+            // What is free may lie in a strip that is too narrow for it.
+            let block =
+                (LEAST_ORDER..=order).rev().find_map(|order| self.atlas.take(order, owner, &mut displaced));
+            let block = block.expect("the least block fits anywhere");
             let map = tenants.sources[owner.lamp].faces[owner.face].maps().nth(which).expect("it was found");
             map.block = block;
             map.forget_all(tenants.pool);

@@ -2,7 +2,7 @@
 //! Vulkan.
 //!
 //! A lamp has up to six *faces* (`frustum`, `windows`). Each frame the [`LampPlanner`] finds those that the view may
-//! read (`source`, `sight`), judges what sharpness is worth in each (`rating`), shares out the texels (`budget`), gives
+//! read (`watch`, `source`, `sight`), judges what sharpness is worth in each (`rating`), shares out the texels (`budget`), gives
 //! each face a *map* of its size (`housing`, `atlas`), and lists the tiles that are out of date (`face`, `map`). The
 //! result is a [`LampPlan`].
 
@@ -19,11 +19,10 @@ mod region;
 mod rows;
 mod sight;
 mod source;
+mod watch;
 mod windows;
 
 pub use plan::{LampInput, LampPlan};
 pub use planner::LampPlanner;
 pub use region::LampRegion;
-#[cfg(test)]
-pub(crate) use rows::FaceRow;
 pub use rows::LampRow;

@@ -18,8 +18,12 @@ use crate::{
 pub struct LampInput<'a> {
     /// The view that the maps serve.
     pub camera: Camera,
+    /// The world's vertical.
+    pub up: DVec3,
     /// Every lamp. Each is known by its place, so keep that from frame to frame, and fill gaps with [`Lamp::OFF`].
     pub lamps: &'a [Lamp],
+    /// The places of all lamps that may differ from the last frame's, if you know. Otherwise each is compared.
+    pub changed: Option<&'a [usize]>,
     /// Holds everything that shows shadows, fog included. The tighter it is, the better texels are shared out.
     pub receivers: Aabb,
     /// Every entity that casts. All cast from every lamp, except that swaying ones do so only where it is
@@ -32,14 +36,24 @@ pub struct LampInput<'a> {
 }
 
 impl<'a> LampInput<'a> {
-    /// A world with no entities, in which everything in `bounds` receives.
+    /// A world with +Y up and no entities, in which everything in `bounds` receives.
     pub fn new(camera: Camera, lamps: &'a [Lamp], bounds: Aabb) -> Self {
-        Self { camera, lamps, receivers: bounds, entities: &[], also_needed: &[], all_round: false }
+        Self {
+            camera,
+            up: DVec3::Y,
+            lamps,
+            changed: None,
+            receivers: bounds,
+            entities: &[],
+            also_needed: &[],
+            all_round: false,
+        }
     }
 
     /// All but the lamps themselves, which are checked as they change.
     pub(super) fn validate(&self) -> Result<()> {
         self.camera.validate()?;
+        require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
         let count = self.lamps.len();
         require!(count <= MAX_LAMPS, "lamps", "there are {count}, and the most is {MAX_LAMPS}");
         let entities = self.entities.iter().map(|entity| &entity.bounds);
@@ -51,32 +65,33 @@ impl<'a> LampInput<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LampPlan {
-    /// The size in texels of the atlas: one layer of 32-bit floating-point depths.
+    /// The size in texels of the atlas: one layer of 16-bit depths.
     pub atlas_size: UVec2,
     /// The same for the pool, which is used only if there are entities.
     pub pool_size: UVec2,
     /// What to draw. It has no `tint`.
     pub work: Work<LampRegion>,
-    /// Each with the position that its row lacks.
-    pub(super) rows: Arc<Vec<(DVec3, LampRow)>>,
+    /// Relative to the anchor.
+    pub(crate) rows: Arc<Vec<LampRow>>,
+    pub(crate) anchor: DVec3,
 }
 
 impl LampPlan {
     /// The contents of the storage buffer that the GLSL include declares, for shaders whose positions are relative to
     /// `origin`: a row for each lamp, and at least one.
     pub fn rows(&self, origin: DVec3) -> impl ExactSizeIterator<Item = LampRow> {
+        let offset = self.anchor - origin;
         self.rows
             .iter()
-            .map(move |(position, row)| LampRow { position: (*position - origin).as_vec3(), ..*row })
+            .map(move |row| LampRow { position: (row.position.as_dvec3() + offset).as_vec3(), ..*row })
     }
 
     /// The maps that the view may read, each with its lamp.
     pub fn maps(&self) -> impl Iterator<Item = (usize, Rect)> {
-        self.rows.iter().enumerate().flat_map(|(lamp, (_, row))| row.maps().map(move |map| (lamp, map)))
+        self.rows.iter().enumerate().flat_map(|(lamp, row)| row.maps().map(move |map| (lamp, map)))
     }
 
-    /// What scales a lamp's stored depths to about 1 halfway along its reach.
-    pub(crate) fn depth_scale(&self, lamp: usize) -> f32 {
-        self.rows[lamp].1.depth_scale()
+    pub(crate) fn is_directional(&self, lamp: usize) -> bool {
+        self.rows[lamp].is_directional()
     }
 }

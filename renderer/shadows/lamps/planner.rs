@@ -16,6 +16,7 @@ use super::{
     rows::LampRow,
     sight::Sight,
     source::Source,
+    watch::Watch,
     windows,
 };
 use crate::{
@@ -30,7 +31,7 @@ use crate::{
 
 /// A lamp's faces are rated again once they may be off by the first of these shares, squared, if there is time. By the
 /// second the view has cut, and they change at once.
-const STALE: [f64; 2] = [0.004, 0.3];
+const STALE: [f64; 2] = [0.02, 0.4];
 /// There is time for this many in a frame, the stalest first.
 const RATINGS: usize = 12;
 /// The pool gets one part in this many of the memory,
@@ -49,21 +50,24 @@ pub struct LampPlanner {
     sources: Vec<Source>,
     /// Finds those that cast by where their casters can be.
     index: SpatialIndex<usize>,
+    watch: Watch,
     budget: Budget,
     housing: Housing,
     pool: Pool,
     /// The lamps that the next frame must look into. The rest are up to date.
     busy: BTreeSet<usize>,
-    rows: Arc<Vec<(DVec3, LampRow)>>,
+    rows: Arc<Vec<LampRow>>,
+    /// What their positions are relative to.
+    anchor: DVec3,
     frame: u64,
 }
 
-/// The sizes of the atlas and the pool, at four bytes to a texel.
+/// The sizes of the atlas and the pool, at two bytes to a texel.
 fn sizes(settings: &ShadowSettings) -> [UVec2; 2] {
-    let (texels, pool_row) = (settings.lamp_mib() << 18, TILES * TILE * TILE);
+    let (texels, pool_row) = (settings.lamp_mib() << 19, TILES * TILE * TILE);
     let pool_rows = (texels / POOL_PART / pool_row).clamp(1, MOST_POOL_ROWS);
     let left = texels - pool_rows * pool_row;
-    let width = left.isqrt().next_power_of_two();
+    let width = (left / 2).isqrt().next_power_of_two();
     [UVec2::new(width, left / width / STRIP * STRIP), UVec2::new(TILES, pool_rows) * TILE]
 }
 
@@ -76,11 +80,13 @@ impl LampPlanner {
         Ok(Self {
             sources: Vec::new(),
             index: SpatialIndex::default(),
+            watch: Watch::default(),
             budget: Budget::new(Rect::of_size(atlas).area()),
             housing: Housing::new(atlas),
             pool: Pool::new(pool.y / TILE),
             busy: BTreeSet::new(),
-            rows: Arc::new(vec![(DVec3::ZERO, LampRow::unshadowed())]),
+            rows: Arc::new(vec![LampRow::unshadowed()]),
+            anchor: DVec3::ZERO,
             frame: 0,
             settings,
         })
@@ -97,7 +103,7 @@ impl LampPlanner {
         if sizes(&settings) != sizes(&self.settings) {
             *self = Self::new(settings)?;
         } else if settings != self.settings {
-            self.settings = settings;
+            (self.settings, self.watch) = (settings, Watch::default());
             self.busy.extend(0..self.sources.len());
         }
         Ok(())
@@ -128,6 +134,7 @@ impl LampPlanner {
     pub fn shift_origin(&mut self, new_origin: DVec3) -> Result<()> {
         require!(new_origin.is_finite(), "origin", "{new_origin} is not finite");
         self.index = SpatialIndex::default();
+        self.watch.shift_origin(new_origin);
         for (i, source) in self.sources.iter_mut().enumerate() {
             source.shift_origin(new_origin);
             source.bounds().inspect(|bounds| self.index.insert(i, bounds));
@@ -141,32 +148,40 @@ impl LampPlanner {
         profiling::scope!("plan lamps");
         input.validate()?;
         let sight = Sight::new(input);
-        self.follow(input.lamps)?;
+        self.follow(input)?;
         let rated = self.survey(&sight);
         self.share_out(&rated)?;
         if !self.settings.cache {
             self.invalidate_all();
         }
+        if std::mem::replace(&mut self.anchor, input.camera.anchor()) != self.anchor {
+            self.busy.extend(0..self.sources.len());
+        }
         let work = self.refresh(&sight);
         self.frame += 1;
         let [atlas_size, pool_size] = sizes(&self.settings);
-        Ok(LampPlan { atlas_size, pool_size, work, rows: self.rows.clone() })
+        Ok(LampPlan { atlas_size, pool_size, work, rows: self.rows.clone(), anchor: self.anchor })
     }
 
     /// Takes note of the lamps that have changed.
-    fn follow(&mut self, lamps: &[Lamp]) -> Result<()> {
+    fn follow(&mut self, &LampInput { lamps, changed, up, .. }: &LampInput) -> Result<()> {
+        let (known, every) = (self.sources.len(), self.sources.len().max(lamps.len()));
+        let unlisted = if changed.is_some() { known.min(lamps.len()) } else { 0 }..every;
         if lamps.len() > self.sources.len() {
             self.sources.resize_with(lamps.len(), Source::off);
-            Arc::make_mut(&mut self.rows).resize(lamps.len(), (DVec3::ZERO, LampRow::unshadowed()));
+            // The first row holds the settings, even if its lamp is off.
+            self.busy.insert(0);
+            Arc::make_mut(&mut self.rows).resize(lamps.len(), LampRow::unshadowed());
         }
-        for (i, source) in self.sources.iter_mut().enumerate() {
-            let lamp = lamps.get(i).unwrap_or(&Lamp::OFF);
+        for i in changed.into_iter().flatten().copied().filter(|&i| i < every).chain(unlisted) {
+            let (source, lamp) = (&mut self.sources[i], lamps.get(i).unwrap_or(&Lamp::OFF));
             if *lamp == source.lamp {
                 continue;
             }
             lamp.validate()?;
+            self.watch.alert(i);
             let before = source.bounds();
-            if source.follow(lamp, self.frame) {
+            if source.follow(lamp, up.normalize(), self.frame) {
                 before.inspect(|bounds| self.index.remove(i, bounds));
                 source.bounds().inspect(|bounds| self.index.insert(i, bounds));
                 if matches!(source.optics.shape, Shape::Cube | Shape::Single) {
@@ -184,15 +199,20 @@ impl LampPlanner {
         let sways = sight.input.entities.iter().any(|entity| entity.reach == EntityReach::Wind);
         let wind_distance = if sways { self.settings.wind_distance } else { 0.0 };
         let (mut rated, mut stale, mut slices) = (Vec::new(), Vec::new(), None);
-        for (i, source) in self.sources.iter_mut().enumerate() {
+        for i in self.watch.advance(sight.input, wind_distance > 0.0, self.sources.len()) {
+            let source = &mut self.sources[i];
             if source.optics.shape == Shape::Parallel {
                 let slices = slices.get_or_insert_with(|| windows::slices(sight, self.settings.distance));
                 source.cover(sight, slices, wind_distance, &mut self.pool);
+                self.watch.alert(i);
                 self.busy.insert(i);
                 rated.push((i, false));
                 continue;
             }
-            let seen = sight.of(&source.beam, &source.optics);
+            let (seen, unchanged_for) = sight.of(&source.beam, &source.optics);
+            let radius = source.beam.position.distance(sight.camera.eye()) + 2.0 * source.beam.reach;
+            let patience = if seen.faces == 0 { radius } else { source.patience(sight, self.frame) };
+            self.watch.allow(i, radius, unchanged_for.min(patience));
             let before = std::mem::replace(&mut source.seen, seen);
             if seen.faces != 0 && source.is_windy(sight, wind_distance) != source.windy {
                 source.windy = !source.windy;
@@ -212,6 +232,7 @@ impl LampPlanner {
         if stale.len() > RATINGS {
             stale.select_nth_unstable_by(RATINGS, |a, b| b.0.total_cmp(&a.0));
         }
+        stale.iter().skip(RATINGS).for_each(|&(_, i)| self.watch.alert(i));
         for &(_, i) in stale.iter().take(RATINGS) {
             self.sources[i].rate(sight, self.frame);
             rated.push((i, false));
@@ -249,12 +270,12 @@ impl LampPlanner {
         }
         if let Some(faces) = overflow {
             let (has, needs) =
-                (self.settings.lamp_mib(), (faces as u64 * area(LEAST_ORDER) * 5).div_ceil(1 << 20));
+                (self.settings.lamp_mib(), (faces as u64 * area(LEAST_ORDER) * 3).div_ceil(1 << 20));
             *self = Self::new(self.settings.clone())?;
             require!(false, "lamp memory", "{has} MiB can't hold the {faces} faces in view; give it {needs}");
             return Ok(());
         }
-        housing.settle(tenants);
+        housing.settle(self.frame, tenants);
         Ok(())
     }
 
@@ -302,7 +323,7 @@ impl LampPlanner {
             }
             if busy.contains(&lamp) {
                 Arc::make_mut(&mut self.rows)[lamp] =
-                    LampRow::new(&source.optics, &source.faces, &self.settings);
+                    LampRow::new(&source.optics, &source.faces, &self.settings, self.anchor);
             }
         }
         work

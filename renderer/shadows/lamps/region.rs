@@ -10,11 +10,12 @@ pub(super) const BORDER: f64 = 2.0;
 /// In texels: covers single-precision rounding and the rasteriser's snapping.
 const SLOP: f64 = 0.25;
 /// The share of a texel by which a simplified caster may stray. The lookup's bias allows for it,
-const CASTER_TOLERANCE: f64 = 0.2;
+const CASTER_TOLERANCE: f64 = 0.1;
 /// so in a map with fewer texels than this along a side it is less, or light would creep under walls.
 const COARSEST_BIASED: f64 = 256.0;
 
-/// Part of one face's map to draw casters into, with a greater-than depth test and no depth clamp.
+/// Part of one face's map to draw casters into, with depth clamp, a less-than test, and a fragment shader that writes
+/// the include's `heliodonLampDepth()`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LampRegion {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{
-    frustum::{Frustum, Optics},
+    frustum::{FACES, Frustum, Optics},
     plan::LampInput,
 };
 use crate::{
@@ -47,23 +47,30 @@ impl<'a> Sight<'a> {
         self.input.all_round || self.input.also_needed.iter().any(reaches)
     }
 
-    /// For a lamp that has a position.
-    pub fn of(&self, beam: &Beam, optics: &Optics) -> Seen {
+    /// For a lamp that has a position: what is seen, and how far things can move before any more is.
+    pub fn of(&self, beam: &Beam, optics: &Optics) -> (Seen, f64) {
         if optics.faces == 0 || beam.reach == 0.0 {
-            return Seen::default();
+            return (Seen::default(), f64::INFINITY);
         }
         let inside = self.planes.iter().fold(f64::MAX, |least, plane| least.min(plane.distance(beam.center)));
         if inside >= beam.radius || self.needs_whole(beam) {
-            return Seen { faces: optics.faces, partly: inside < beam.radius };
+            return (Seen { faces: optics.faces, partly: inside < beam.radius }, f64::INFINITY);
         }
         if inside < -beam.radius {
-            return Seen::default();
+            return (Seen::default(), -inside - beam.radius);
         }
-        let faces = self.planes.iter().fold(optics.faces, |faces, plane| {
-            let outside = -plane.distance(beam.position) / beam.reach;
-            if outside <= 0.0 { faces } else { faces & crossing(optics, plane.normal, outside) }
-        });
-        Seen { faces, partly: true }
+        // How far each face lies outside the plane that it is furthest outside.
+        let mut gaps = [0.0f64; FACES];
+        for plane in self.planes.iter().filter(|plane| plane.distance(beam.position) < 0.0) {
+            for (gap, share) in gaps.iter_mut().zip(extents(optics, plane.normal)) {
+                *gap = gap.max(-plane.distance(beam.position) - beam.reach * share.max(0.0));
+            }
+        }
+        let faces = (0..FACES).fold(0, |faces, i| faces | u8::from(gaps[i] == 0.0) << i) & optics.faces;
+        (
+            Seen { faces, partly: true },
+            gaps.into_iter().filter(|&gap| gap > 0.0).fold(f64::INFINITY, f64::min),
+        )
     }
 
     /// What may read one of a lamp's faces, unless that is all of it.
@@ -76,12 +83,11 @@ impl<'a> Sight<'a> {
     }
 }
 
-/// A bit for each face that reaches further than `share` of its depth along a unit `normal`.
-fn crossing(optics: &Optics, normal: DVec3, share: f64) -> u8 {
+/// How far each face reaches along a unit `normal`, for each unit of its depth.
+fn extents(optics: &Optics, normal: DVec3) -> [f64; FACES] {
     let local = optics.rotation.inverse() * normal;
     let aside = (local.abs().element_sum() - local.abs()) / optics.zoom;
-    let [ahead, behind] =
-        [aside + local, aside - local].map(|reach| reach.cmpgt(DVec3::splat(share)).bitmask());
-    (0..3).fold(0, |faces, axis| faces | ((ahead >> axis & 1) | (behind >> axis & 1) << 1) << (2 * axis))
-        as u8
+    std::array::from_fn(|face| {
+        aside[face / 2] + if face.is_multiple_of(2) { local[face / 2] } else { -local[face / 2] }
+    })
 }

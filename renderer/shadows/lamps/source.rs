@@ -22,8 +22,10 @@ const SPARE_DEPTH: [f64; 2] = [1.25, 0.25];
 const WIND_LEEWAY: f64 = 1.25;
 /// Holds any scene.
 const EVERYWHERE: f64 = 1e16;
-/// A lamp that moves is redrawn in every frame, so it is worth half the texels of a still one, and half are enough.
-const MOVING_ORDERS: f32 = 1.0;
+/// A lamp that moves is redrawn in every frame, so it is worth this many orders fewer texels than a still one.
+const MOVING_ORDERS: f32 = 1.7;
+/// As a share of its distance from the eye.
+const PATIENCE: f64 = 0.1;
 /// It counts as moving for this many frames after it last did.
 const REST_FRAMES: u64 = 30;
 
@@ -79,13 +81,13 @@ impl Source {
     }
 
     /// Takes a valid lamp's numbers, and returns whether its maps depend on any that changed.
-    pub fn follow(&mut self, lamp: &Lamp, frame: u64) -> bool {
+    pub fn follow(&mut self, lamp: &Lamp, up: DVec3, frame: u64) -> bool {
         (self.lamp, self.beam) = (*lamp, Beam::of(lamp));
         // A dark lamp keeps its maps for when it is lit again.
         if self.beam.reach == 0.0 && lamp.casts {
             return false;
         }
-        let (old, mut new) = (self.optics, Optics::of(lamp, &self.beam));
+        let (old, mut new) = (self.optics, Optics::of(lamp, &self.beam, up));
         if (SPARE_DEPTH[1] * old.far..=old.far).contains(&new.far) && old == (Optics { far: old.far, ..new })
         {
             return false;
@@ -150,6 +152,12 @@ impl Source {
             reach: self.beam.reach,
             moving: self.moved.is_some_and(|moved| frame < moved + REST_FRAMES),
         }
+    }
+
+    /// How far things can move before its ratings are worth checking. One that has just moved is about to come to rest.
+    pub fn patience(&self, sight: &Sight, frame: u64) -> f64 {
+        let now = self.glance(sight, frame);
+        if now.moving || self.rated.moving { -1e-9 } else { PATIENCE * now.to_lamp.length() }
     }
 
     /// How far its ratings may be off, as the square of a share.
