@@ -57,3 +57,7 @@ pub use visibility::{DrawCounts, FrameCounts};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/integration.md")]
 struct IntegrationGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/lamps.md")]
+struct LampsGuide;

@@ -15,6 +15,7 @@ use super::{
     animation,
     asset::{Asset, Shared},
     blueprint::{Blueprint, Primitive},
+    bulb,
     document::Document,
     driven::Driven,
     error::{ImportError, Result},
@@ -158,7 +159,7 @@ fn read(path: &Path, document: Document, report: &Report) -> Result<Blueprint> {
         primitive.meshes = blueprint.meshes.len()..blueprint.meshes.len() + pieces.len();
         blueprint.meshes.extend(pieces);
     }
-    mark_sky(&mut blueprint, cameras.iter().flatten().next().map(|camera| camera.eye()))?;
+    mark_skies_and_bulbs(&mut blueprint, cameras.iter().flatten().next().map(|camera| camera.eye()))?;
     Ok(blueprint)
 }
 
@@ -200,8 +201,8 @@ fn materials(
     Ok((all, worn))
 }
 
-/// Tries the file out in a scene of its own, and has a sky round `eye` cast nothing.
-fn mark_sky(blueprint: &mut Blueprint, eye: Option<DVec3>) -> Result<()> {
+/// Tries the file out in a scene of its own, and has a sky round `eye`, and lamps' bulbs, cast nothing.
+fn mark_skies_and_bulbs(blueprint: &mut Blueprint, eye: Option<DVec3>) -> Result<()> {
     let mut scene = Scene::new();
     let mut actor = blueprint.actor(&scene, DAffine3::IDENTITY)?;
     // Entities are not indexed, which would take far longer.
@@ -214,6 +215,10 @@ fn mark_sky(blueprint: &mut Blueprint, eye: Option<DVec3>) -> Result<()> {
         if part.casts != Some(true) {
             (part.casts, part.receives) = (Some(false), part.receives.or(Some(false)));
         }
+    }
+    let bulbs: HashSet<_> = bulb::find(&scene, instances.iter().map(|&(id, _)| id)).into_iter().collect();
+    for &(_, part) in instances.iter().filter(|(id, _)| bulbs.contains(id)) {
+        blueprint.parts[part].casts.get_or_insert(false);
     }
     Ok(())
 }

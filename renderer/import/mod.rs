@@ -21,6 +21,7 @@ mod animation;
 mod asset;
 mod blueprint;
 mod budget;
+mod bulb;
 mod document;
 mod draco;
 mod driven;

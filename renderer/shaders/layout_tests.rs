@@ -10,10 +10,13 @@ use rspirv::{
 use crate::{
     gpu::Shader,
     interop::{ExportUniforms, MaskUniforms},
-    passes::ViewUniforms,
-    resident::{Chain, ClusterRow, InstanceRow, LevelRow, MaterialRow, MeshRow, PosedRow, Task},
+    passes::{ViewUniforms, lamps::LensUniforms},
+    resident::{Chain, ClusterRow, InstanceRow, LevelRow, Light, MaterialRow, MeshRow, PosedRow, Task},
     shaders::compiled as shaders,
-    shadows::cascade::{CascadeUniforms, ShadowUniforms},
+    shadows::{
+        cascade::{CascadeUniforms, ShadowUniforms},
+        lamps::LampRow,
+    },
     visibility::{Draw, Job, Record, Sweep},
 };
 
@@ -89,7 +92,9 @@ macro_rules! assert_layout {
 fn host_and_shader_structs_agree() {
     assert_layout!(block(shaders::LIGHTING_FRAG, 0, 0), ViewUniforms:
         clip_from_position position_from_pixel eye forward fog_near to_sun fog_scale sunlight fog_density up pixel_size
-        zenith horizon ground fog_min fog_max inverse_size fog_octaves wind_phase pixels_per_unit decal_lift);
+        zenith horizon ground fog_min fog_max inverse_size fog_octaves wind_phase pixels_per_unit decal_lift
+        slicing list_stride lights_eye exposure lamp_maps_eye);
+    assert_layout!(block(shaders::CLUSTERS_COMP, 0, 1), LensUniforms: axes corners);
     assert_layout!(block(shaders::MASK_FRAG, 0, 0), MaskUniforms: position_from_pixel to_sun empty_depth depth_step has_normals);
     assert_layout!(block(shaders::DEPTH_EXPORT_FRAG, 0, 0), ExportUniforms: host_from_pixel empty_depth);
 
@@ -125,6 +130,10 @@ fn host_and_shader_rows_agree() {
     assert_rows!(8, Draw: index_count instance_count first_index first_vertex first_record hidden);
     assert_rows!(9, Record: rows factors);
     assert_rows!(12, PosedRow: center first_vertex extent);
+    let [lamps, lights] = [4, 6].map(|binding| block(shaders::LIGHTING_FRAG, 0, binding));
+    assert_eq!([lamps.stride(), lights.stride()], [size_of::<LampRow>(), size_of::<Light>()]);
+    assert_layout!(lamps.element_of_member(0), LampRow: position shape rotation far zoom strength bias faces windows);
+    assert_layout!(lights.element_of_member(0), Light: place color cone);
     let tasks = block(shaders::DEFORM_COMP, 0, 0);
     assert_eq!(tasks.stride(), size_of::<Task>());
     assert_layout!(tasks.element_of_member(0), Task:

@@ -20,9 +20,10 @@ pub struct Pipeline {
     vulkan: Arc<Vulkan>,
 }
 
-/// The part of a pipeline that casters do without.
+/// The part of a pipeline that the sun's casters do without.
 pub struct Shading<'a> {
     pub glsl: &'a str,
+    /// Undefined if it writes only depth.
     pub format: vk::Format,
     pub sets: &'a [vk::DescriptorSetLayout],
 }
@@ -63,11 +64,9 @@ impl Pipeline {
         let (mut formats, mut blends, mut sets) = (Vec::new(), Vec::new(), &[][..]);
         if let Some(shading) = shading {
             stages.push(stage(shading.glsl, ShaderKind::Fragment, Stage::FRAGMENT)?);
-            formats.push(shading.format);
-            blends.push(
-                vk::PipelineColorBlendAttachmentState::default()
-                    .color_write_mask(vk::ColorComponentFlags::RGBA),
-            );
+            formats.extend((shading.format != vk::Format::UNDEFINED).then_some(shading.format));
+            let blend = vk::PipelineColorBlendAttachmentState::default();
+            blends.resize(formats.len(), blend.color_write_mask(vk::ColorComponentFlags::RGBA));
             sets = shading.sets;
         }
 

@@ -20,6 +20,7 @@ mod conventions;
 #[path = "../import/file.rs"]
 mod file;
 mod host_images;
+mod lamps;
 mod lifetime;
 mod programs;
 mod rig;

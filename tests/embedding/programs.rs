@@ -16,7 +16,7 @@ use heliodon::{
 use crate::{file::File, pipeline::compile, routes::SceneCopy, view::Shot, vulkan::Vulkan, world::World};
 
 const SIZE: UVec2 = UVec2::new(480, 270);
-const GUIDE: &str = include_str!("../../docs/integration.md");
+const GUIDE: &str = concat!(include_str!("../../docs/integration.md"), include_str!("../../docs/lamps.md"));
 
 fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
@@ -176,6 +176,12 @@ fn c_plans_cascades_with_the_static_library() {
 fn c_animates_and_picks_a_character() {
     let query = ["--cflags", "--libs", "--static", "heliodon"];
     run(&mut c_program("tests/embedding/character.c".as_ref(), &query, "-l:libheliodon.a"));
+}
+
+#[test]
+fn c_edits_and_plans_lamps() {
+    let query = ["--cflags", "--libs", "--static", "heliodon"];
+    run(&mut c_program("tests/embedding/lamps.c".as_ref(), &query, "-l:libheliodon.a"));
 }
 
 /// Its Rust is compiled as doctests.

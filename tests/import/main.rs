@@ -7,6 +7,7 @@ mod file;
 mod flaws;
 mod geometry;
 mod ktx;
+mod lamps;
 mod materials;
 mod mutation;
 mod nodes;

@@ -3,6 +3,7 @@
 mod cache;
 mod coverage;
 mod input;
+mod lamps;
 mod long_views;
 mod movers;
 mod orthographic;

@@ -81,6 +81,18 @@ fn counts(rig: &mut Rig) -> FrameCounts {
 }
 
 #[test]
+fn a_posed_figure_casts_from_a_lamp() {
+    let mut rig = stage();
+    rig.view.sun = heliodon::Sun::DOWN;
+    rig.scene.add_lamp(heliodon::Lamp::point(dvec3(4.0, 6.0, 2.0), 90.0)).unwrap();
+    let id = add(&mut rig, &figure(24), Material::default());
+    for angle in [1.0, -0.8] {
+        rig.scene.set_pose(id, DAffine3::IDENTITY, &bent(angle), &[0.5, 0.2]).unwrap();
+        rig.assert_true_lamps(angle);
+    }
+}
+
+#[test]
 fn the_device_draws_and_casts_what_the_cpu_works_out() {
     // It is too plain for levels of detail.
     let (figure, mirror) = (figure(3), DAffine3::from_scale(dvec3(-1.0, 1.0, 1.0)));

@@ -10,6 +10,8 @@ mod filters;
 mod fog;
 mod graph;
 mod hazards;
+mod lamp_cache;
+mod lamps;
 mod living;
 mod long_views;
 mod materials;
