@@ -44,8 +44,12 @@ impl Lights {
             let (lux, (direction, distance)) = (beam.lux(point, normal), beam.toward(point));
             if lux > 0.0 {
                 let ray = Ray { origin: point, direction };
-                arrived +=
-                    lux * if lamp.casts { arrives(tracer, ray, distance - lamp.clearance)? } else { 1.0 };
+                arrived += lux
+                    * if lamp.casts {
+                        arrives(tracer, ray, distance * (1.0 - 1e-5) - lamp.clearance)?
+                    } else {
+                        1.0
+                    };
                 (total, grazed) =
                     (total + lux, grazed + if normal.dot(direction) < grazing { lux } else { 0.0 });
             }

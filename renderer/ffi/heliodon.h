@@ -13,6 +13,9 @@
 #include <stdint.h>
 #include <vulkan/vulkan_core.h>
 
+// The most lamps that a scene, or the input of a planner, can have.
+#define HELIODON_MAX_LAMPS 8192
+
 // The most cascades that a view can have.
 #define HELIODON_MAX_CASCADES 8
 
@@ -45,6 +48,10 @@ typedef struct HeliodonActor HeliodonActor;
 // An animation, for any skeleton that has the joints and values that it names. Any threads may share one.
 typedef struct HeliodonClip HeliodonClip;
 
+// Shares out and caches the lamps' shadows for one view. It assumes that each plan's work is done: after a frame that
+// was dropped, invalidate everything.
+typedef struct HeliodonLampPlanner HeliodonLampPlanner;
+
 // Fits, schedules and caches the cascades of one view. It assumes that each plan's work is done.
 typedef struct HeliodonPlanner HeliodonPlanner;
 
@@ -57,7 +64,7 @@ typedef struct HeliodonRenderer HeliodonRenderer;
 // A world to draw. It holds no Vulkan object. It can't be edited while a frame that was begun with it is open.
 typedef struct HeliodonScene HeliodonScene;
 
-// One view's cascades and their cache. Use it with one renderer, once a frame at most.
+// One view's shadow maps and their cache. Use it with one renderer, once a frame at most.
 typedef struct HeliodonShadows HeliodonShadows;
 
 // Joints, and further values that clips can animate, such as morph weights. Any threads may share one.
@@ -218,6 +225,8 @@ typedef struct {
     bool secondary;
     // Draw every mesh exactly, with no level of detail.
     bool full_detail;
+    // This many lux from lamps are as bright as a white sun; 0 is 25.
+    float white_lux;
 } HeliodonView;
 
 // Names the shadows that a frame cast, within that frame; 0 is none.
@@ -366,6 +375,208 @@ typedef struct {
     void *user;
 } HeliodonPass;
 
+// Where a lamp's light goes.
+typedef uint32_t HeliodonLampKind;
+
+// A light as glTF's `KHR_lights_punctual` defines it. A point light may leave the fields after `intensity` zero.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // Where it is.
+    HeliodonVec3 position;
+    // Linear.
+    float color[3];
+    // In candela; or if it is directional, in lux. At 0 it is off.
+    float intensity;
+    // The distance at which it has faded out; 0 for as far as it gives a thousandth of a lux.
+    double range;
+    // The way that it shines.
+    HeliodonVec3 direction;
+    // In radians from a spot's axis: where its light starts to fade,
+    double inner_angle;
+    // and where it has faded out, which is pi/2 at most.
+    double outer_angle;
+    // What lies within this distance along each of its axes, as its own bulb does, casts no shadow from it.
+    double clearance;
+    // Point, spot or directional.
+    HeliodonLampKind kind;
+    // It casts no shadows.
+    bool shadowless;
+} HeliodonLamp;
+
+// Names a lamp in the scene that gave it out.
+typedef uint64_t HeliodonLampId;
+
+// The state that a host's caster pipelines must have. They draw with dynamic rendering, to a depth attachment
+// alone, with a dynamic viewport and scissor. They may cull back faces only for closed meshes.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The depth attachment's format.
+    VkFormat depth_format;
+    // Depth clamp, no culling and no depth bias.
+    VkPipelineRasterizationStateCreateInfo rasterization;
+    // A less-than test that writes.
+    VkPipelineDepthStencilStateCreateInfo depth_stencil;
+} HeliodonCasterPipeline;
+
+// One frame's view and lamps.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The view that the maps serve.
+    HeliodonCamera camera;
+    // The world's vertical; zero is +Y.
+    HeliodonVec3 up;
+    // Holds everything that shows shadows.
+    HeliodonBox receivers;
+    // Every lamp. Each is known by its place, so keep that from frame to frame, and fill gaps with lamps that are off.
+    const HeliodonLamp *lamps;
+    // How many.
+    size_t lamp_count;
+    // The places of all lamps that may differ from the last frame's; or null, to have each compared.
+    const size_t *changed;
+    // How many.
+    size_t changed_count;
+    // Every entity that casts.
+    const HeliodonEntity *entities;
+    // How many.
+    size_t entity_count;
+    // Boxes, in view or not, that the maps should be up to date for.
+    const HeliodonBox *also_needed;
+    // How many.
+    size_t also_needed_count;
+    // Every face is kept up to date, for mirrors and probes.
+    bool all_round;
+} HeliodonLampInput;
+
+// Part of one of a lamp's maps to draw casters into, with depth clamp, a less-than test, and a fragment shader that
+// writes the include's `heliodonLampDepth()`. Draw back faces too, unless a mesh is closed and the lamp is outside it.
+typedef struct {
+    // Which of the input's lamps.
+    size_t lamp;
+    // Set the viewport to this.
+    HeliodonRect viewport;
+    // Draw no texel outside this.
+    HeliodonRect scissor;
+    // To clip space, in which +Y is down the atlas. Multiply a model matrix by it before narrowing to float.
+    double clip_from_world[16];
+    // The lamp's position; or for a directional one, the middle of the window.
+    HeliodonVec3 origin;
+    // A level of detail may stray by the first of these, plus the second times its distance from the origin.
+    double caster_tolerance[2];
+    // The entities to draw, as indices in the input's. Draw no others.
+    const size_t *entities;
+    // How many.
+    size_t entity_count;
+    // Swaying casters are entities here, and must be left out of its static regions.
+    bool windy;
+    // Heliodon's own.
+    const void *source;
+} HeliodonLampRegion;
+
+// What a host's callback is asked to draw for a lamp. Rendering has begun, the tiles are cleared, and the viewport and
+// scissor are set. It lasts for the call.
+typedef struct {
+    // Record into this.
+    VkCommandBuffer commands;
+    // The part of one of its maps to draw, with its matrix.
+    HeliodonLampRegion region;
+    // Draw the entities that the region lists. Otherwise draw the static casters that touch it.
+    bool entities;
+} HeliodonLampBatch;
+
+// Records the casters of one batch. It must return: no exception or `longjmp` may leave it.
+typedef void (*HeliodonDrawLampCasters)(void *user, const HeliodonLampBatch *batch);
+
+// What a host's shaders bind to use the GLSL include's lookup for lamps. They are good for this frame's commands.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The storage buffer, for `HELIODON_LAMP_BINDING`.
+    VkDescriptorBufferInfo rows;
+    // A combined image sampler, for the next binding.
+    VkDescriptorImageInfo atlas;
+} HeliodonLampBindings;
+
+// How shadow edges are drawn. The GLSL include's `HELIODON_FILTER` takes the same numbers.
+typedef uint32_t HeliodonFilter;
+
+// How shadows are drawn. Start from `heliodon_settings_preset`. Distances are in the scene's own units.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The view depth at which shadows have faded out; 0 follows the scene's size.
+    double distance;
+    // How many cascades.
+    uint32_t cascades;
+    // Texels along a cascade's side: a multiple of 64, from 256 to 8192.
+    uint32_t resolution;
+    // The view depths at which the first cascades end, then zeros.
+    double splits[HELIODON_MAX_CASCADES];
+    // How the other splits are spaced: 0 evenly, 1 logarithmically.
+    double split_blend;
+    // How many cascades entities cast into. 0 is all, except that the last leaves out small, moving ones.
+    uint32_t entity_cascades;
+    // The most frames that the last cascade may lag a moving sun, 1 to 32.
+    uint32_t update_interval;
+    // Swaying casters move their shadows in the cascades that start before this depth.
+    double wind_distance;
+    // The sun's angular diameter in degrees, for the soft filter.
+    double sun_diameter;
+    // How much of a light a shadow takes away, 0 to 1.
+    double strength;
+    // Scales the allowance for the rounding of stored depths.
+    double depth_bias;
+    // Scales the allowance along the receiver's normal.
+    double normal_bias;
+    // How edges are drawn.
+    HeliodonFilter filter;
+    // Keep what was drawn. Without it, every map is redrawn whole in every frame.
+    bool cache;
+    // MiB for the lamps' maps, 4 to 512, on top of the sun's. At 0 the two share what the sun's would take alone.
+    uint32_t lamp_memory;
+} HeliodonSettings;
+
+// A rectangle of tiles' place in a layer and in the pool.
+typedef struct {
+    // Its texels in the layer.
+    HeliodonRect layer;
+    // Its first texel in the pool.
+    uint32_t pool[2];
+} HeliodonTileCopy;
+
+// One frame's work on the atlas, in the order to do it in. It and all that it points to last until its planner plans
+// again or is destroyed.
+typedef struct {
+    // Width and height of the atlas: one layer of 16-bit depths.
+    uint32_t atlas_size[2];
+    // The same for the pool, which is used only if there are entities.
+    uint32_t pool_size[2];
+    // The size of the storage buffer that `heliodon_lamp_planner_rows` fills.
+    size_t row_bytes;
+    // Copy these from the pool to the atlas.
+    const HeliodonTileCopy *restore;
+    // How many.
+    size_t restore_count;
+    // Clear these to depth 1.
+    const HeliodonRect *clear;
+    // How many.
+    size_t clear_count;
+    // Draw static casters into these.
+    const HeliodonLampRegion *statics;
+    // How many.
+    size_t static_count;
+    // Copy these from the atlas to the pool.
+    const HeliodonTileCopy *save;
+    // How many.
+    size_t save_count;
+    // Draw entities into these.
+    const HeliodonLampRegion *entities;
+    // How many.
+    size_t entity_count;
+} HeliodonLampPlan;
+
 // What a material's alpha means.
 typedef uint32_t HeliodonAlpha;
 
@@ -445,51 +656,6 @@ typedef struct {
     // From the ray's origin, or from the camera's near plane.
     double distance;
 } HeliodonHit;
-
-// How shadow edges are drawn. The GLSL include's `HELIODON_FILTER` takes the same numbers.
-typedef uint32_t HeliodonFilter;
-
-// How shadows are drawn. Start from `heliodon_settings_preset`. Distances are in the scene's own units.
-typedef struct {
-    // `sizeof` this struct.
-    size_t struct_size;
-    // The view depth at which shadows have faded out; 0 follows the scene's size.
-    double distance;
-    // How many cascades.
-    uint32_t cascades;
-    // Texels along a cascade's side: a multiple of 64, from 256 to 8192.
-    uint32_t resolution;
-    // The view depths at which the first cascades end, then zeros.
-    double splits[HELIODON_MAX_CASCADES];
-    // How the other splits are spaced: 0 evenly, 1 logarithmically.
-    double split_blend;
-    // How many cascades entities cast into. 0 is all, except that the last leaves out small, moving ones.
-    uint32_t entity_cascades;
-    // The most frames that the last cascade may lag a moving sun, 1 to 32.
-    uint32_t update_interval;
-    // Swaying casters move their shadows in the cascades that start before this depth.
-    double wind_distance;
-    // The sun's angular diameter in degrees, for the soft filter.
-    double sun_diameter;
-    // How much of the sun's light a shadow takes away, 0 to 1.
-    double strength;
-    // Scales the allowance for the rounding of stored depths.
-    double depth_bias;
-    // Scales the allowance along the receiver's normal.
-    double normal_bias;
-    // How edges are drawn.
-    HeliodonFilter filter;
-    // Keep what was drawn. Without it, every cascade is redrawn whole in every frame.
-    bool cache;
-} HeliodonSettings;
-
-// A rectangle of tiles' place in a layer and in the pool.
-typedef struct {
-    // Its texels in the layer.
-    HeliodonRect layer;
-    // Its first texel in the pool.
-    uint32_t pool[2];
-} HeliodonTileCopy;
 
 // The steps that bring a cascade's layer up to date. Do each for every cascade before the next.
 typedef struct {
@@ -638,19 +804,6 @@ typedef struct {
 // A starting point for `HeliodonSettings`.
 typedef uint32_t HeliodonPreset;
 
-// The state that a host's caster pipelines must have. They draw with dynamic rendering, to a depth attachment
-// alone, with a dynamic viewport and scissor. They may cull back faces only for closed meshes.
-typedef struct {
-    // `sizeof` this struct.
-    size_t struct_size;
-    // The depth attachment's format.
-    VkFormat depth_format;
-    // Depth clamp, no culling and no depth bias.
-    VkPipelineRasterizationStateCreateInfo rasterization;
-    // A less-than test that writes.
-    VkPipelineDepthStencilStateCreateInfo depth_stencil;
-} HeliodonCasterPipeline;
-
 // Anything that has a place in a skeleton: a bone, a wheel, or a socket for a sword.
 typedef struct {
     // Which joint it moves with, or -1.
@@ -703,6 +856,15 @@ typedef struct {
     // At least 1.
     size_t level_count;
 } HeliodonTexture;
+
+// Everywhere.
+#define HELIODON_LAMP_POINT 0
+
+// Into a cone.
+#define HELIODON_LAMP_SPOT 1
+
+// In parallel rays. Its position and range don't count.
+#define HELIODON_LAMP_DIRECTIONAL 2
 
 // Nothing.
 #define HELIODON_ALPHA_OPAQUE 0
@@ -845,6 +1007,12 @@ typedef struct {
 // The shadow maps themselves.
 #define HELIODON_DISPLAY_MAPS 5
 
+// The share of the lamps' light that reaches opaque surfaces, as linear grey.
+#define HELIODON_DISPLAY_LAMPS 6
+
+// The lamps' atlas, and what this frame drew into it.
+#define HELIODON_DISPLAY_ATLAS 7
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -922,8 +1090,8 @@ void heliodon_required_features(VkPhysicalDeviceFeatures *features, VkPhysicalDe
 // Lends an image to the frame, once. The frame waits for all earlier work on it, and later work needs no barrier.
 HeliodonResult heliodon_frame_import(HeliodonRenderer *renderer, const HeliodonImage *image, HeliodonImageId *imported);
 
-// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down the
-// map is 0.
+// Fits `shadows` to a view, and draws the scene's casters where they are out of date. While the sun is down and
+// no lamp casts, the map is 0.
 HeliodonResult heliodon_frame_cast(HeliodonRenderer *renderer,
                                    HeliodonShadows *shadows,
                                    const HeliodonView *view,
@@ -973,6 +1141,68 @@ HeliodonCamera heliodon_camera_look_at(HeliodonVec3 eye,
                                        double aspect,
                                        double near_depth,
                                        double far_depth);
+
+// Adds a lamp.
+HeliodonResult heliodon_scene_add_lamp(HeliodonScene *scene, const HeliodonLamp *lamp, HeliodonLampId *added);
+
+// Changes anything about a lamp. Its shadows are redrawn only if the space that it lights has changed.
+HeliodonResult heliodon_scene_set_lamp(HeliodonScene *scene, HeliodonLampId lamp, const HeliodonLamp *value);
+
+// Removes a lamp.
+HeliodonResult heliodon_scene_remove_lamp(HeliodonScene *scene, HeliodonLampId lamp);
+
+// What shaders call one of a scene's lamps.
+uint32_t heliodon_lamp_index(HeliodonLampId lamp);
+
+// Fills `state`, whose `struct_size` is set, with what a host's pipelines for lamps must have.
+HeliodonResult heliodon_lamp_caster_pipeline(HeliodonCasterPipeline *state);
+
+// Like `heliodon_frame_cast_with`, for lamps and a sun that share their memory. `sun` and `draw_sun` may be null.
+HeliodonResult heliodon_frame_cast_lights_with(HeliodonRenderer *renderer,
+                                               HeliodonShadows *shadows,
+                                               const HeliodonPlanInput *sun,
+                                               HeliodonDrawCasters draw_sun,
+                                               const HeliodonLampInput *lamps,
+                                               HeliodonDrawLampCasters draw_lamps,
+                                               void *user,
+                                               HeliodonShadowMapId *map);
+
+// Like `heliodon_frame_publish`, for the lamps. Where they have no maps, shaders find their full light.
+HeliodonResult heliodon_frame_publish_lamps(HeliodonRenderer *renderer,
+                                            HeliodonShadowMapId map,
+                                            HeliodonVec3 origin,
+                                            HeliodonLampBindings *bindings);
+
+// Whether anything in a box can cast into a lamp's region. It passes any box that holds one that passes.
+bool heliodon_lamp_region_touches(const HeliodonLampRegion *region, const HeliodonBox *bounds);
+
+// Makes a planner with nothing cached. `settings` and `log` may be null.
+HeliodonResult heliodon_lamp_planner_create(const HeliodonSettings *settings,
+                                            const HeliodonLog *log,
+                                            HeliodonLampPlanner **planner);
+
+// Frees a planner, unless it is null.
+void heliodon_lamp_planner_destroy(HeliodonLampPlanner *planner);
+
+// Changes the settings. The cache survives unless the atlas's size changes.
+HeliodonResult heliodon_lamp_planner_set_settings(HeliodonLampPlanner *planner, const HeliodonSettings *settings);
+
+// Says that static casters changed in a box, or with null everywhere. For a move, give the old and new bounds.
+HeliodonResult heliodon_lamp_planner_invalidate(HeliodonLampPlanner *planner, const HeliodonBox *bounds);
+
+// Makes a point the world's origin. A lamp keeps its maps if its next position is its last, less that point.
+HeliodonResult heliodon_lamp_planner_shift_origin(HeliodonLampPlanner *planner, HeliodonVec3 new_origin);
+
+// Plans the next frame.
+HeliodonResult heliodon_lamp_planner_plan(HeliodonLampPlanner *planner,
+                                          const HeliodonLampInput *input,
+                                          const HeliodonLampPlan **plan);
+
+// Writes the latest plan's storage buffer, for shaders whose positions are relative to `origin`: the eye, if you can.
+HeliodonResult heliodon_lamp_planner_rows(HeliodonLampPlanner *planner,
+                                          HeliodonVec3 origin,
+                                          void *buffer,
+                                          size_t buffer_size);
 
 // Fills `material`, whose `struct_size` is set, with matt white.
 HeliodonResult heliodon_material_defaults(HeliodonMaterial *material);
@@ -1135,6 +1365,9 @@ HeliodonResult heliodon_scene_remove_instance(HeliodonScene *scene, HeliodonInst
 // Fills `settings`, whose `struct_size` is set, with a preset.
 HeliodonResult heliodon_settings_preset(HeliodonPreset preset, HeliodonSettings *settings);
 
+// Changes `settings` to those to give both planners of a scene that has a sun and lamps, so that they share memory.
+HeliodonResult heliodon_settings_share_with_lamps(HeliodonSettings *settings);
+
 // Makes shadows with nothing cached. `settings` and `log` may be null.
 HeliodonResult heliodon_shadows_create(const HeliodonSettings *settings,
                                        const HeliodonLog *log,
@@ -1155,7 +1388,7 @@ HeliodonResult heliodon_shadows_shift_origin(HeliodonShadows *shadows, HeliodonV
 // Gives the device memory of all its maps and pools.
 HeliodonResult heliodon_shadows_bytes(HeliodonShadows *shadows, uint64_t *bytes);
 
-// Fills `state`, whose `struct_size` is set. Of the settings, only the filter changes it.
+// Fills `state`, whose `struct_size` is set, for the sun. Of the settings, only the filter changes it.
 HeliodonResult heliodon_shadows_caster_pipeline(HeliodonShadows *shadows, HeliodonCasterPipeline *state);
 
 // The text of `heliodon_shadows.glsl`, in a string that is never freed.

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn heliodon_scene_add_lamp(
     call_for(scene, added, |it| it.edit()?.add_lamp(unsafe { read_lamp(lamp) }?).map(id))
 }
 
-/// Changes anything about a lamp. Its shadows are redrawn only if it has moved, turned, widened or grown.
+/// Changes anything about a lamp. Its shadows are redrawn only if the space that it lights has changed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn heliodon_scene_set_lamp(
     scene: Option<&mut HeliodonScene>,

@@ -30,6 +30,10 @@ pub struct HeliodonLampInput {
     pub lamps: *const HeliodonLamp,
     /// How many.
     pub lamp_count: usize,
+    /// The places of all lamps that may differ from the last frame's; or null, to have each compared.
+    pub changed: *const usize,
+    /// How many.
+    pub changed_count: usize,
     /// Every entity that casts.
     pub entities: *const HeliodonEntity,
     /// How many.
@@ -58,7 +62,11 @@ pub(super) unsafe fn with_lamps<T>(
             array(input.also_needed, input.also_needed_count, "boxes also needed")?,
         )
     };
+    // SAFETY: as above.
+    let changed = (!input.changed.is_null())
+        .then(|| unsafe { array(input.changed, input.changed_count, "changed lamps") });
     body(&LampInput {
+        changed: changed.transpose()?,
         entities: &entities.iter().map(HeliodonEntity::read).collect::<Result<Vec<_>>>()?,
         also_needed: &boxes.iter().map(Aabb::from).collect::<Vec<_>>(),
         up: input.up.or_y_up(),

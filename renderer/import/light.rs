@@ -161,6 +161,7 @@ pub(super) fn sort(
         let check = || {
             let is_aimed =
                 light.toward(actor).is_some() || actor.moves(node) || light.peak.kind == Type::Point;
+            ensure!(light.peak.intensity >= 0.0, Malformed, "its intensity is negative");
             ensure!(is_aimed, Malformed, "it has no direction");
             Ok(light.peak.lamp(actor.worlds()[node].translation, DVec3::NEG_Z).validate()?)
         };

@@ -5,7 +5,7 @@ use glam::{DVec2, UVec3, Vec4, dvec3};
 
 use super::{daylight::NOON, picture::Picture};
 use crate::{
-    error::Result,
+    error::{Result, require},
     geometry::{Aabb, Projection},
     gpu::{
         Binding,
@@ -65,6 +65,11 @@ pub(crate) fn cluster(
     inputs.lamps = Some((lights, lists));
     inputs.variant.view |= ViewFlags::LAMPLIT;
     if let Some(LampMap { plan, atlas, .. }) = shadows {
+        require!(
+            plan.lamps == scene.lamps.all.len(),
+            "shadow map",
+            "it was cast for other lamps than the scene's"
+        );
         inputs.uniforms.lamp_maps_eye = (picture.shadows_origin - plan.anchor).as_vec3();
         inputs.lamp_shadows = Some((executor.upload(&plan.rows[..])?, *atlas));
         inputs.variant.view |= ViewFlags::LAMP_SHADOWS;

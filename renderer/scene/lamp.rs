@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::placed::MAX_COORDINATE;
 use crate::{
     error::{Result, require},
+    geometry::Aabb,
     shaders::MOST_LAMPS,
 };
 
@@ -15,6 +16,8 @@ pub const MAX_LAMPS: usize = MOST_LAMPS as usize;
 
 /// A lamp with no range reaches until it gives this many lux, which is less than the stars do.
 const FAINTEST_LUX: f64 = 1e-3;
+/// A longer range ends there too, since engines give huge ones for none, and stored depths span only so much.
+const LONGEST_RANGE: f64 = 1e4;
 /// A cone's edge is no sharper than this, in cosines, or single precision would show in it.
 const SHARPEST_EDGE: f64 = 1e-5;
 /// Of linear sRGB's primaries.
@@ -49,7 +52,7 @@ pub struct Lamp {
     pub direction: DVec3,
     /// Linear.
     pub color: Vec3,
-    /// In candela; or if it is directional, in lux. Changing it, or the colour, redraws no shadow.
+    /// In candela; or if it is directional, in lux. If it has a range, changing this or the colour redraws no shadow.
     pub intensity: f32,
     /// The distance at which it has faded out. With none it reaches as far as it gives a thousandth of a lux.
     pub range: Option<f64>,
@@ -60,7 +63,7 @@ pub struct Lamp {
 }
 
 impl Lamp {
-    /// One that gives no light and costs nothing: it holds a place in a list.
+    /// One that gives no light and doesn't cast: it holds a place in a list.
     pub const OFF: Self = Self { casts: false, ..Self::point(DVec3::ZERO, 0.0) };
 
     /// A white point light.
@@ -165,7 +168,10 @@ impl Beam {
         let reach = match lamp.kind {
             _ if peak == 0.0 => 0.0,
             LampKind::Directional => f64::INFINITY,
-            _ => lamp.range.unwrap_or_else(|| (peak / FAINTEST_LUX).sqrt()).min(MAX_COORDINATE),
+            _ => {
+                let faint = (peak / FAINTEST_LUX).sqrt();
+                lamp.range.map_or(faint, |range| range.min(faint.max(LONGEST_RANGE))).min(MAX_COORDINATE)
+            }
         };
         let (cone, [ahead, radius]) = match lamp.kind {
             LampKind::Spot { inner, outer } => {
@@ -181,6 +187,11 @@ impl Beam {
 
     pub fn is_directional(&self) -> bool {
         self.reach == f64::INFINITY
+    }
+
+    /// Whether it may light anything in a box.
+    pub fn reaches(&self, bounds: &Aabb) -> bool {
+        bounds.distance_squared(self.center) <= self.radius * self.radius
     }
 
     /// The unit direction from a point to the lamp, and the distance.

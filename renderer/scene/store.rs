@@ -10,7 +10,7 @@ use super::{
     index::SpatialIndex,
     instance::Instance,
     journal::{Change, Journal},
-    lamps::Lamps,
+    lamp_list::Lamps,
     material::Material,
     mesh::Mesh,
     mipmaps::Averaging,

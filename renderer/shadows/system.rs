@@ -84,24 +84,24 @@ impl Shadows {
             "shadows",
             "they were drawn already in this frame; give each independent view its own"
         );
-        self.lamps.take_if(|maps| lamps.is_none() && maps.last_frame + LINGERING_FRAMES <= executor.frame());
+        let shared = self.settings.shared_with_lamps();
+        let fits = |maps: &LampMaps| sun.is_none() || maps.planner.settings().lamp_mib() == shared.lamp_mib();
+        let lingers = |maps: &LampMaps| executor.frame() < maps.last_frame + LINGERING_FRAMES && fits(maps);
+        self.lamps.take_if(|maps| lamps.is_none() && !lingers(maps));
+        self.sun.maps.take_if(|_| sun.is_none());
         let Some(camera) = sun.map(|sun| sun.camera).or(lamps.map(|lamps| lamps.camera)) else {
             return Ok(None);
         };
-        let shared = sun.is_some() && (lamps.is_some() || self.lamps.is_some());
-        let settings = if shared { self.settings.shared_with_lamps() } else { self.settings.clone() };
-        if sun.is_none() {
-            self.sun.maps = None;
-        }
-        if shared && lamps.is_none() {
-            self.lamps.take_if(|maps| maps.planner.settings().lamp_mib() != settings.lamp_mib());
-        }
+        let both = sun.is_some() && (lamps.is_some() || self.lamps.is_some());
+        let settings = if both { shared } else { self.settings.clone() };
 
-        let (plan, sun) =
-            match sun.map(|input| self.sun.plan(executor, &settings, input, scene)).transpose()? {
-                Some((plan, maps, state)) => (plan, Some((maps, state))),
-                None => (Plan { settings: settings.clone(), camera, cascades: Vec::new() }, None),
-            };
+        let planned_sun = sun.map(|input| self.sun.plan(executor, &settings, input, scene)).transpose();
+        // The lamps would not hear of this frame's changes.
+        let planned_sun = planned_sun.inspect_err(|_| self.invalidate_all())?;
+        let (plan, sun) = match planned_sun {
+            Some((plan, maps, state)) => (plan, Some((maps, state))),
+            None => (Plan { settings: settings.clone(), camera, cascades: Vec::new() }, None),
+        };
         let plan_lamps = |input| {
             let maps = match &mut self.lamps {
                 Some(maps) => maps.planner.set_settings(settings).map(|()| maps)?,

@@ -21,13 +21,18 @@ const LEVEL: std::ops::Range<f64> = -1e-3..0.04;
 /// Framing takes in this many poses of an animation, after its first.
 const FRAMED_POSES: u32 = 24;
 
+/// And metering this many in all.
+const METERED_POSES: u32 = 6;
+
+type Choice = (usize, Option<usize>);
+
 pub struct File {
     scene: Scene,
     model: Model,
     /// For when the file gives no camera, with the animation that it covers.
     framing: Option<(Option<usize>, Framing)>,
-    /// What its lamps are exposed for, with the camera that was metered.
-    white_lux: Option<(usize, Option<f32>)>,
+    /// What its lamps are exposed for, with the camera and the animation that were metered.
+    white_lux: Option<(Choice, Option<f32>)>,
 }
 
 impl File {
@@ -51,13 +56,20 @@ impl File {
         self.model.lamps().next().is_some()
     }
 
-    fn lamps_change(&self) -> bool {
-        self.has_lamps() && self.model.duration() > 0.0
-    }
-
-    /// Exposure suits the sun, unless lamps outshine it over much of the picture.
-    fn meter(&self) -> Option<f32> {
-        let [overall, where_lit] = metering::white_lux(&self.scene, &self.camera(16.0 / 9.0));
+    /// Exposure suits the sun, unless lamps outshine it over much of the picture at some time in the animation.
+    fn meter(&mut self) -> Option<f32> {
+        let (duration, mut brightest) = (self.model.duration(), [None::<f32>; 2]);
+        for pose in 0..if duration > 0.0 && self.has_lamps() { METERED_POSES } else { 1 } {
+            if self
+                .model
+                .seek(&mut self.scene, duration * f64::from(pose) / f64::from(METERED_POSES - 1))
+                .is_ok()
+            {
+                let now = metering::white_lux(&self.scene, &self.camera(16.0 / 9.0));
+                brightest = [0, 1].map(|i| brightest[i].into_iter().chain(now[i]).reduce(f32::max));
+            }
+        }
+        let [overall, where_lit] = brightest;
         let is_up =
             self.model.sun_moves() || self.model.sun().is_some_and(|sun| sun.direction.y >= LEVEL.start);
         self.model
@@ -96,13 +108,10 @@ impl Stage for File {
             self.framing = Some((animation, self.frame()));
             self.model.seek(&mut self.scene, seconds)?;
         }
-        let camera = self.model.selected_camera();
-        // Lamps that start dark are metered once they are lit.
-        if self
-            .white_lux
-            .is_none_or(|(metered, lux)| metered != camera || (lux.is_none() && self.lamps_change()))
-        {
-            self.white_lux = Some((camera, self.meter()));
+        let choice = (self.model.selected_camera(), animation);
+        if self.white_lux.is_none_or(|(metered, _)| metered != choice) {
+            self.white_lux = Some((choice, self.meter()));
+            self.model.seek(&mut self.scene, seconds)?;
         }
         Ok(())
     }

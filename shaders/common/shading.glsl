@@ -113,6 +113,8 @@ vec4 fogLayer(float layer) {
 // Light scattered toward the eye in front of a view depth, and in alpha the share of what lies behind that survives.
 vec4 fogBefore(float depth) {
     float layer = fogShare(depth) * float(textureSize(fogVolume, 0).z) - 1.0;
+    // A layer may have been lit by a lamp behind the surface that lies in it.
+    if (LAMPLIT) layer = max(layer - 1.0, -1.0);
     return mix(layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : fogLayer(floor(layer)), fogLayer(floor(layer) + 1.0), fract(layer));
 }
 

@@ -402,10 +402,11 @@ const uint HELIODON_PLAIN_CUBE = 1, HELIODON_CUBE = 2, HELIODON_SINGLE = 3, HELI
 const float HELIODON_BORDER = 2.0;
 // How far receivers' planes are raised along their normals, in texels; but of a map of at least this many to a side.
 const float HELIODON_LAMP_LIFT = 0.15, HELIODON_COARSEST_BIASED = 256.0;
-// A map with fewer texels than that, which is 2 to this power,
-const uint HELIODON_COARSE_ORDER = 16;
-// is starved where they are wider than these many pixels: not at all, and fully.
+// A map is starved where its texels are longer than these many pixels: not at all, and fully.
 const vec2 HELIODON_STARVED = vec2(2.0, 4.0);
+// Every map is coarse somewhere near the eye, so one of 2 to this power texels or more may be this many times coarser.
+const uint HELIODON_FINE_ORDER = 16;
+const float HELIODON_FINE_GRACE = 7.0;
 // Half a step of a stored depth, and a little more.
 const float HELIODON_LAMP_ROUNDING = 0.75 / 65535.0;
 // Neighbouring texels show one surface if their depths differ by less than this many texels' widths.
@@ -428,7 +429,7 @@ struct HeliodonLampReceiver {
     float far;
     bool parallel;
     float slack;
-    float perPixel;  // the inverse of a pixel's width
+    float perPixel;  // the inverse of a pixel's width, or 0
     float bias;
     vec2 atlasTexel; // a texel's size in texture coordinates
 };
@@ -439,7 +440,7 @@ struct HeliodonLampGrid {
     vec2 offset;  // to that, in texels
     vec2 pitch;   // from one texel's ray to the next: at depth 1, unless rays are parallel
     float lift;   // of the receiver's plane
-    float pixels; // how many a texel spans, if the map is coarse; otherwise 0
+    float pixels; // how many a texel's longer side spans, less its grace
 };
 
 // Four texels, in the order of textureGather.
@@ -461,6 +462,13 @@ HeliodonLampQuad heliodonLampQuad(HeliodonLampReceiver r, HeliodonLampGrid grid,
 // 1 for each texel that has no caster above the receiver's plane and this much nearer the lamp.
 vec4 heliodonLampLit(HeliodonLampQuad quad, vec4 clearance) {
     return step(min(quad.above, quad.nearer - clearance), vec4(0.0));
+}
+
+// The same for sixteen texels, row by row, from the quads at the top left, top right, bottom left and bottom right.
+mat4 heliodonLampRows(HeliodonLampQuad a, HeliodonLampQuad b, HeliodonLampQuad c, HeliodonLampQuad d, float clearance) {
+    vec4 all = vec4(clearance);
+    mat4 lit = mat4(heliodonLampLit(a, all), heliodonLampLit(b, all), heliodonLampLit(c, all), heliodonLampLit(d, all));
+    return mat4(lit[0].wz, lit[1].wz, lit[0].xy, lit[1].xy, lit[2].wz, lit[3].wz, lit[2].xy, lit[3].xy);
 }
 
 // The light near a shadow's edge, from the sixteen texels round the receiver.
@@ -491,16 +499,17 @@ float heliodonLampEdge(HeliodonLampReceiver r, HeliodonLampGrid grid) {
 
     if (HELIODON_FILTER == HELIODON_HARD) high = step(0.5, high);
     float light = heliodonSharpen(heliodonWeigh(lit, 1.0 - high, high), HELIODON_LAMP_CONTRAST);
-    if (HELIODON_FILTER >= HELIODON_SMOOTH || grid.pixels > HELIODON_STARVED.x) {
-        // The outer texels count only if their casters are clearly nearer.
-        vec4 outer = vec4(2.0 * r.bias * (texel.x + texel.y));
-        mat4 all = mat4(heliodonLampLit(a, outer), heliodonLampLit(b, outer), heliodonLampLit(c, outer), heliodonLampLit(d, outer));
-        all[2].z = lit.x, all[3].w = lit.y, all[1].x = lit.z, all[0].y = lit.w;
-        mat4 rows = mat4(all[0].wz, all[1].wz, all[0].xy, all[1].xy, all[2].wz, all[3].wz, all[2].xy, all[3].xy);
-        // A tent of radius 2, whose weights add up to 4 each way.
+    if (HELIODON_FILTER >= HELIODON_SMOOTH) {
+        // A tent of radius 2, whose weights add up to 4 each way. Outer texels count only if their casters are clearly nearer.
+        mat4 rows = heliodonLampRows(a, b, c, d, 2.0 * r.bias * (texel.x + texel.y));
+        rows[1].yz = lit.wz;
+        rows[2].yz = lit.xy;
         mat2x4 tent = outerProduct(vec4(-1.0, -1.0, 1.0, 1.0), high) + outerProduct(vec4(1.0, 2.0, 1.0, 0.0), vec2(1.0));
-        if (HELIODON_FILTER >= HELIODON_SMOOTH) light = dot(rows * tent[1], tent[0]) / 16.0;
-        // A texel may be wider than a wall is thick, so in a starved map one stays lit only if all round it are.
+        light = dot(rows * tent[1], tent[0]) / 16.0;
+    }
+    if (grid.pixels > HELIODON_STARVED.x) {
+        // A texel may be wider than a wall is thick, so one stays lit only if none round it has any caster at all.
+        mat4 rows = heliodonLampRows(a, b, c, d, 0.0);
         vec4 upper = rows[0] * rows[1] * rows[2], lower = rows[1] * rows[2] * rows[3];
         vec4 sure = vec4(lower.xw, upper.wx) * vec4(lower.yy, upper.yy) * vec4(lower.zz, upper.zz);
         light = mix(light, heliodonWeigh(sure, 1.0 - high, high), smoothstep(HELIODON_STARVED.x, HELIODON_STARVED.y, grid.pixels));
@@ -520,7 +529,8 @@ float heliodonLampFilter(HeliodonLampReceiver r, uint map) {
     grid.offset = corner - place;
     grid.pitch = 1.0 / (reach * r.zoom);
     grid.lift = r.slack + r.bias * HELIODON_LAMP_LIFT * min(texel, coarsest);
-    grid.pixels = order < HELIODON_COARSE_ORDER ? texel * r.perPixel : 0.0;
+    float pixels = 0.5 * r.width * r.perPixel / reach.y;
+    grid.pixels = order >= HELIODON_FINE_ORDER ? pixels / HELIODON_FINE_GRACE : r.perPixel > 0.0 ? pixels : HELIODON_STARVED.y;
 
     // Nearly everywhere the four nearest texels agree. No `return` here, which lavapipe would run on past.
     float light = 0.5;
@@ -595,7 +605,7 @@ float heliodonLamplightFrom(uint lamp, vec4 settings, vec3 position, vec3 normal
     r.width = 2.0 * (r.parallel ? 1.0 : length(position)) / r.zoom;
     r.far = r.parallel ? 1.0 / r.zoom : heliodonLamps[lamp].far;
     r.slack = slack;
-    r.perPixel = 1.0 / max(pixel, 1e-20);
+    r.perPixel = pixel > 0.0 ? 1.0 / pixel : 0.0;
     r.atlasTexel = settings.zw;
     r.bias = settings.y;
 

@@ -1,7 +1,7 @@
 //! An engine that draws its own casters for lamps, and reads their shadows in its own shader.
 
 use heliodon::{
-    Batch, CasterKind, CasterPipeline, Lamp, LampBindings, Renderer, Shadows,
+    Batch, CasterKind, CasterPipeline, Lamp, LampBindings, Renderer, ShadowSettings, Shadows,
     ash::vk::{self, DescriptorType, Format},
     cascade::{EntityBounds, EntityReach, PlanInput},
     check::Truth,
@@ -67,8 +67,10 @@ fn the_callback_and_the_include_give_true_lamp_shadows_with_a_sun_or_without() {
     let reader =
         pipeline(Some(Shading { glsl: READER, format: Format::R8_UNORM, sets: &layout }), Format::D32_SFLOAT);
     let (mask, depth) = (rig.image(Format::R8_UNORM), rig.image(Format::D32_SFLOAT));
-    let (mut renderer, mut shadows) =
-        (Renderer::new(&lend(vulkan).unwrap()).unwrap(), Shadows::new(settings()).unwrap());
+    let (mut renderer, mut shadows) = (
+        Renderer::new(&lend(vulkan).unwrap()).unwrap(),
+        Shadows::new(ShadowSettings { lamp_memory: Some(27), ..settings() }).unwrap(),
+    );
 
     let over = world.island.bounds().center() + dvec3(-5.0, 7.0, 3.0);
     let point = Lamp::point(over, 500.0);

@@ -167,3 +167,32 @@ fn bad_lamps_and_too_many_are_refused_by_name_and_change_nothing() {
     assert_eq!(planner(27).plan(&input).unwrap().maps().count(), 6 * MAX_LAMPS);
     assert!(planner(4).plan(&input).unwrap_err().to_string().contains("lamp memory"));
 }
+
+#[test]
+fn no_change_is_missed_after_an_error_or_as_the_reasons_for_needing_a_face_change() {
+    let (mut planner, view) = (planner(27), camera(DVec3::Y * 2.0, DVec3::NEG_Z));
+    let (ahead, behind) = (Lamp::point(dvec3(0.0, 3.0, -40.0), 9.0).with_range(5.0), DVec3::Z * 50.0);
+    let mut plan = |lamps: &[Lamp], changed: &[usize], boxes: &[Aabb], all_round| {
+        let mut input = LampInput::new(view, lamps, WORLD);
+        (input.changed, input.also_needed, input.all_round) = (Some(changed), boxes, all_round);
+        planner.plan(&input).map(|plan| (plan.maps().count(), plan.rows(DVec3::ZERO).len()))
+    };
+    assert_eq!(plan(&[ahead], &[], &[], false).unwrap(), (6, 1));
+    assert!(plan(&[ahead.at(DVec3::NAN), ahead], &[0], &[], false).is_err());
+    let lamps = [ahead.at(behind), ahead];
+    assert_eq!(plan(&lamps, &[0], &[Aabb::of([DVec3::ZERO])], false).unwrap(), (6, 2));
+    assert_eq!(plan(&lamps, &[], &[], true).unwrap(), (12, 2));
+    assert_eq!(plan(&lamps[..1], &[], &[], true).unwrap(), (6, 1));
+}
+
+#[test]
+fn a_lamp_with_no_range_can_flicker_and_a_cone_that_widens_stays_sharp() {
+    let (mut planner, view) = (planner(27), camera(DVec3::Y * 2.0, DVec3::NEG_Z));
+    let mut work = |candela, outer| {
+        let lamp = Lamp::spot(dvec3(0.0, 3.0, -6.0), DVec3::NEG_Y, candela, [0.0, outer]);
+        planner.plan(&LampInput::new(view, &[lamp], WORLD)).unwrap().work
+    };
+    work(10.0, 1.0);
+    assert!([30.0, 0.0, 1.0, 10.0].into_iter().all(|candela| work(candela, 1.0).is_empty()));
+    assert!(work(10.0, 1.5).statics.iter().filter(|region| region.viewport.area() > 256 * 256).count() > 2);
+}

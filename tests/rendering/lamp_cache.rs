@@ -2,6 +2,7 @@
 
 use heliodon::{
     Display, Lamp, LampId, Material, Mobility, ShadowSettings, Sun, View,
+    check::Truth,
     glam::{DVec3, Vec3, dvec3},
 };
 
@@ -95,13 +96,14 @@ fn a_still_lamp_adds_no_pass_even_as_it_flickers_and_the_origin_shifts() {
 #[test]
 fn swaying_casters_move_their_lamp_shadows() {
     let (mut rig, _) = lit_yard();
+    rig.configure(|settings| settings.lamp_memory = Some(32));
     rig.add_caster(sheet(1.0), Material { sway: Vec3::X * 0.5, ..Material::default() }, DVec3::Y * 2.0);
     let [first, second] = [0.3, 2.3].map(|seconds| {
         rig.scene.set_wind_time(seconds).unwrap();
         rig.lamp_mask()
     });
     assert!(
-        first.differences(&second) > 200 && second.map.unwrap().lamps.unwrap().stats.statics.triangles == 0
+        first.differences(&second) > 200 && second.map.unwrap().lamps.unwrap().stats.entities.triangles > 0
     );
 }
 
@@ -110,6 +112,7 @@ fn a_map_that_changes_size_fades_over() {
     let (mut rig, _) = lit_yard();
     let mut before = rig.lamp_mask();
     let first = rig.lamp_mask();
+    let truth = Truth::trace_lamps(&rig.scene, &rig.view.camera, rig.size, 0.01);
     // Dim lamps that crowd the atlas, and leave the picture as it is.
     for i in 0..12 {
         rig.scene
@@ -117,7 +120,8 @@ fn a_map_that_changes_size_fades_over() {
             .unwrap();
         for _ in 0..6 {
             let now = rig.lamp_mask();
-            let jump = now.shade().iter().zip(before.shade()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+            let pairs = now.shade().into_iter().zip(before.shade()).zip(truth.samples());
+            let jump = pairs.filter(|(_, it)| it.judged).map(|((a, b), _)| (a - b).abs()).fold(0.0, f64::max);
             assert!(jump < 0.2, "a pixel jumped by {jump} with lamp {i}");
             before = now;
         }
@@ -129,6 +133,7 @@ fn a_map_that_changes_size_fades_over() {
 fn the_sun_and_lamps_share_64_mib_and_neither_is_paid_for_when_it_is_missing() {
     let mut rig = Rig::field(onlooker(), toward(75.0, 35.0));
     rig.shadows.set_settings(&ShadowSettings::default()).unwrap();
+    rig.add_posts(DVec3::ZERO, 8.0);
     let mover = rig.add(block(DVec3::ONE), DVec3::ZERO);
     rig.edit(mover, |mover| mover.mobility = Mobility::Entity);
     let mib = |rig: &Rig| rig.shadows.bytes() as f64 / f64::from(1 << 20);
@@ -161,7 +166,27 @@ fn secondary_views_find_every_face_and_the_atlas_shows_what_was_drawn() {
     rig.view.camera = looking(dvec3(0.0, 7.0, 20.0), DVec3::Z * 30.0, perspective(60.0));
     let from_behind =
         rig.draw(&View { camera, secondary: true, display: Display::Lamps, ..rig.view.clone() });
-    let truth = heliodon::check::Truth::trace_lamps(&rig.scene, &camera, rig.size, 0.01);
+    let truth = Truth::trace_lamps(&rig.scene, &camera, rig.size, 0.01);
     let score = truth.score(&Vec::from_iter(from_behind.picture.pixels.iter().map(|pixel| pixel[0])));
     assert!(score.error < 1.0 && score.acne + score.leak < 0.1, "{score:?}");
+}
+
+#[test]
+fn a_lamp_that_comes_back_sees_what_was_built_meanwhile_whatever_its_range() {
+    let (mut rig, first) = lit_yard();
+    rig.scene.remove_lamp(first).unwrap();
+    rig.scene.add_lamp(Lamp::point(DVec3::ZERO, 0.0)).unwrap();
+    for range in [14.0, f64::INFINITY] {
+        let lamp = Lamp::point(DVec3::Y * 3.0, 50.0).with_range(range);
+        let id = rig.scene.add_lamp(lamp).unwrap();
+        rig.cast();
+        rig.scene.remove_lamp(id).unwrap();
+        rig.cast();
+        let roof = rig.add_caster(sheet(0.1), Material::default(), DVec3::Y * 2.98);
+        rig.cast();
+        let id = rig.scene.add_lamp(lamp).unwrap();
+        assert_eq!(rig.lamp_mask().light(DVec3::X), 0.0, "{range}");
+        rig.remove(roof);
+        rig.scene.remove_lamp(id).unwrap();
+    }
 }

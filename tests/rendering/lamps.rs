@@ -145,6 +145,13 @@ fn a_sealed_room_stays_dark_with_a_full_atlas_too() {
     let plan = rig.cast().lamps.unwrap().plan;
     assert!(plan.maps().all(|(_, map)| map.area() <= 128 * 128), "the atlas should be crowded");
     assert_eq!(brightest(&mut rig), 0);
+
+    // Far lamps' texels are wider than the walls are thick, however large their maps.
+    let mut rig = sealed_room(0.1);
+    for _ in 0..8 {
+        rig.scene.add_lamp(Lamp::point(toward(360.0 * rng.f64(), 40.0 * rng.f64()) * 60.0, 5e4)).unwrap();
+    }
+    assert_eq!(brightest(&mut rig), 0);
 }
 
 #[test]

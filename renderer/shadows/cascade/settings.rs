@@ -136,7 +136,7 @@ impl ShadowSettings {
             ("depth bias", self.depth_bias, 0.0, 1000.0),
             ("normal bias", self.normal_bias, 0.0, 1000.0),
             (
-                "lamp memory",
+                "lamp memory in MiB",
                 self.lamp_memory.unwrap_or(LAMP_MIB[0]).into(),
                 LAMP_MIB[0].into(),
                 LAMP_MIB[1].into(),

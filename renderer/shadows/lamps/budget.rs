@@ -13,7 +13,7 @@ use super::{
 /// maps that are fading out.
 const FULL: [f64; 3] = [0.78, 0.88, 0.94];
 /// How far a face's order may be from its ideal, where rounding alone would allow a half.
-const LEEWAY: f32 = 0.95;
+const LEEWAY: f32 = 0.85;
 /// At these levels any face has the least order, and all that it can use.
 const LEVELS: [f32; 2] = [-80.0, 100.0];
 /// Halvings of that span, which leave a twentieth of an order.

@@ -2,6 +2,8 @@
 //!
 //! In a face's own space x is to the right, y is down and z is away from the lamp.
 
+use std::f64::consts::FRAC_PI_2;
+
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, Vec3Swizzles};
 
 use crate::{
@@ -17,8 +19,8 @@ const WIDEST_SINGLE: f64 = 70f64.to_radians();
 /// The nearest depth, as a share of the farthest.
 const NEAREST: f64 = 1e-8;
 
-/// How a lamp's faces are laid out. `heliodon_shadows.glsl` has them in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+/// How a lamp's faces are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Shape {
     /// It casts no shadow.
     #[default]
@@ -75,7 +77,9 @@ impl Optics {
                 ..cube
             },
             LampKind::Directional => {
-                Self { shape: Shape::Parallel, rotation: turned, faces: cube.faces, ..Self::default() }
+                // Level ground stretches texels away from the lamp, so the finer side of a map runs that way.
+                let rotation = turned * DQuat::from_rotation_z(FRAC_PI_2);
+                Self { shape: Shape::Parallel, rotation, faces: cube.faces, ..Self::default() }
             }
         }
     }

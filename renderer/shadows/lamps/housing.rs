@@ -20,6 +20,8 @@ const INTERVAL: u64 = 4;
 const CHANGES: [usize; 2] = [8, 10];
 /// as long as they come to no more than this share of the atlas.
 const CHANGED_SHARE: u64 = 10;
+/// A new map may start this many orders short of its target.
+const MOST_DEFERRED: u8 = 4;
 /// A map that is an order further off goes before one that is up to this many orders larger.
 const URGENCY: u8 = 3;
 
@@ -74,12 +76,14 @@ impl Housing {
                 self.idle.insert(id);
             }
             (Some(_), None) => self.homeless.push(id),
-            (Some(target), Some(order)) => self.enqueue(id, target, order),
+            (Some(_), Some(_)) => self.requeue(id, tenants),
         }
     }
 
-    fn enqueue(&mut self, id: FaceId, target: u8, order: u8) {
-        if target != order {
+    /// Has a face wait its turn, if its map is not the size that it should be.
+    fn requeue(&mut self, id: FaceId, tenants: &mut Tenants) {
+        let face = tenants.face(id);
+        if let Some((target, order)) = face.target.zip(face.order()).filter(|(to, from)| to != from) {
             let urgency = URGENCY * target.abs_diff(order) + target.max(order);
             self.waiting[usize::from(target > order)].insert((Reverse(urgency), id));
         }
@@ -115,17 +119,20 @@ impl Housing {
                 else {
                     continue;
                 };
-                if face.fading.is_none() && self.start_fade(id, target, tenants) {
+                // One that shrinks may have to go by way of a smaller map still.
+                let least = if target < order { (target - 2).max(LEAST_ORDER) } else { target };
+                if face.fading.is_none() && (least..=target).rev().any(|to| self.start_fade(id, to, tenants))
+                {
                     (changed, texels) = (changed + 1, texels + area(target));
                 } else if target < order && self.fading.is_empty() {
                     // No room will come by waiting.
                     self.evict(id, tenants);
                     self.homeless.push(id);
                 } else {
-                    later.push((id, target, order));
+                    later.push(id);
                 }
             }
-            later.into_iter().for_each(|(id, target, order)| self.enqueue(id, target, order));
+            later.into_iter().for_each(|id| self.requeue(id, tenants));
         }
     }
 
@@ -134,6 +141,11 @@ impl Housing {
         while let Some(id) = self.homeless.pop() {
             let face = tenants.face(id);
             let Some(mut order) = face.target.filter(|_| face.map.is_none()) else { continue };
+            // While others have yet to shrink, it starts small and leaves them room to fade in.
+            if !self.waiting[0].is_empty() {
+                let room = (self.atlas.free_area() / 4).max(1).ilog2() as u8;
+                order = room.clamp(order.saturating_sub(MOST_DEFERRED).max(LEAST_ORDER), order);
+            }
             let map = loop {
                 match self.take(id, order, tenants) {
                     Some(map) => break map,
@@ -144,6 +156,7 @@ impl Housing {
                 }
             };
             tenants.face(id).map = Some(map);
+            self.requeue(id, tenants);
         }
     }
 
@@ -151,6 +164,7 @@ impl Housing {
         let Some(map) = self.take(id, order, tenants) else { return false };
         let face = tenants.face(id);
         face.fading = face.map.replace(map).map(|old| (old, FADE_FRAMES));
+        self.requeue(id, tenants);
         self.fading.insert(id)
     }
 
@@ -179,6 +193,7 @@ impl Housing {
             map.block = block;
             map.forget_all(tenants.pool);
             tenants.busy.insert(owner.lamp);
+            self.requeue(owner, tenants);
         }
         tenants.busy.insert(id.lamp);
         Some(Map::new(block))

@@ -11,6 +11,7 @@ mod budget;
 mod face;
 mod frustum;
 mod housing;
+mod input;
 mod map;
 mod plan;
 mod planner;
@@ -22,7 +23,8 @@ mod source;
 mod watch;
 mod windows;
 
-pub use plan::{LampInput, LampPlan};
+pub use input::LampInput;
+pub use plan::LampPlan;
 pub use planner::LampPlanner;
 pub use region::LampRegion;
 pub use rows::LampRow;

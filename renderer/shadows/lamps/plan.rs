@@ -1,65 +1,11 @@
-//! What the lamps' planner is told, and what it answers.
+//! What the lamps' planner answers.
 
 use std::sync::Arc;
 
 use glam::{DVec3, UVec2};
 
 use super::{region::LampRegion, rows::LampRow};
-use crate::{
-    error::{Result, require},
-    geometry::{Aabb, Camera, Rect},
-    scene::{Lamp, MAX_LAMPS},
-    shadows::cascade::{EntityBounds, Work},
-};
-
-/// One frame's view and lamps.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct LampInput<'a> {
-    /// The view that the maps serve.
-    pub camera: Camera,
-    /// The world's vertical.
-    pub up: DVec3,
-    /// Every lamp. Each is known by its place, so keep that from frame to frame, and fill gaps with [`Lamp::OFF`].
-    pub lamps: &'a [Lamp],
-    /// The places of all lamps that may differ from the last frame's, if you know. Otherwise each is compared.
-    pub changed: Option<&'a [usize]>,
-    /// Holds everything that shows shadows, fog included. The tighter it is, the better texels are shared out.
-    pub receivers: Aabb,
-    /// Every entity that casts. All cast from every lamp, except that swaying ones do so only where it is
-    /// [windy](LampRegion::windy).
-    pub entities: &'a [EntityBounds],
-    /// Boxes, in view or not, that the maps should be up to date for.
-    pub also_needed: &'a [Aabb],
-    /// Every face is kept up to date, for mirrors and probes.
-    pub all_round: bool,
-}
-
-impl<'a> LampInput<'a> {
-    /// A world with +Y up and no entities, in which everything in `bounds` receives.
-    pub fn new(camera: Camera, lamps: &'a [Lamp], bounds: Aabb) -> Self {
-        Self {
-            camera,
-            up: DVec3::Y,
-            lamps,
-            changed: None,
-            receivers: bounds,
-            entities: &[],
-            also_needed: &[],
-            all_round: false,
-        }
-    }
-
-    /// All but the lamps themselves, which are checked as they change.
-    pub(super) fn validate(&self) -> Result<()> {
-        self.camera.validate()?;
-        require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
-        let count = self.lamps.len();
-        require!(count <= MAX_LAMPS, "lamps", "there are {count}, and the most is {MAX_LAMPS}");
-        let entities = self.entities.iter().map(|entity| &entity.bounds);
-        Aabb::validate_all([&self.receivers].into_iter().chain(self.also_needed).chain(entities))
-    }
-}
+use crate::{geometry::Rect, shadows::cascade::Work};
 
 /// One frame's maps, and the drawing that they need.
 #[derive(Clone, Debug)]
@@ -71,7 +17,9 @@ pub struct LampPlan {
     pub pool_size: UVec2,
     /// What to draw. It has no `tint`.
     pub work: Work<LampRegion>,
-    /// Relative to the anchor.
+    /// How many the input had.
+    pub(crate) lamps: usize,
+    /// Relative to the anchor. There may be more.
     pub(crate) rows: Arc<Vec<LampRow>>,
     pub(crate) anchor: DVec3,
 }
@@ -81,7 +29,7 @@ impl LampPlan {
     /// `origin`: a row for each lamp, and at least one.
     pub fn rows(&self, origin: DVec3) -> impl ExactSizeIterator<Item = LampRow> {
         let offset = self.anchor - origin;
-        self.rows
+        self.rows[..self.lamps.max(1)]
             .iter()
             .map(move |row| LampRow { position: (row.position.as_dvec3() + offset).as_vec3(), ..*row })
     }

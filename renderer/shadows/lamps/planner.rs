@@ -10,8 +10,9 @@ use super::{
     face::FaceId,
     frustum::Shape,
     housing::{Housing, Tenants},
+    input::LampInput,
     map::{Request, TILE},
-    plan::{LampInput, LampPlan},
+    plan::LampPlan,
     region::LampRegion,
     rows::LampRow,
     sight::Sight,
@@ -20,7 +21,7 @@ use super::{
     windows,
 };
 use crate::{
-    error::{Result, require},
+    error::{Error, Result, require},
     geometry::{Aabb, Rect},
     scene::{Lamp, SpatialIndex},
     shadows::{
@@ -60,6 +61,8 @@ pub struct LampPlanner {
     /// What their positions are relative to.
     anchor: DVec3,
     frame: u64,
+    /// It may have missed a change, so the next frame compares every lamp.
+    in_doubt: bool,
 }
 
 /// The sizes of the atlas and the pool, at two bytes to a texel.
@@ -88,6 +91,7 @@ impl LampPlanner {
             rows: Arc::new(vec![LampRow::unshadowed()]),
             anchor: DVec3::ZERO,
             frame: 0,
+            in_doubt: true,
             settings,
         })
     }
@@ -114,7 +118,7 @@ impl LampPlanner {
         if !bounds.is_finite() && !bounds.is_empty() {
             return self.invalidate_all();
         }
-        self.index.search(&|reach| reach.overlaps(bounds), &mut |lamp| {
+        self.index.search(&|lit| lit.overlaps(bounds), &mut |lamp| {
             for face in self.sources[lamp].faces.iter_mut() {
                 let frustum = face.frustum;
                 face.maps().for_each(|map| map.invalidate(&frustum, bounds, &mut self.pool));
@@ -123,10 +127,11 @@ impl LampPlanner {
         });
     }
 
-    /// Has every map redrawn, where it lies.
+    /// Has every map redrawn, where it lies, and every lamp compared with what it was.
     pub fn invalidate_all(&mut self) {
         let faces = self.sources.iter_mut().flat_map(|source| source.faces.iter_mut());
         faces.for_each(|face| face.forget_all(&mut self.pool));
+        self.in_doubt = true;
         self.busy.extend(0..self.sources.len());
     }
 
@@ -146,11 +151,20 @@ impl LampPlanner {
     /// Plans the next frame. After an error, what it would have drawn is still to be drawn.
     pub fn plan(&mut self, input: &LampInput) -> Result<LampPlan> {
         profiling::scope!("plan lamps");
+        let changed = input.changed.filter(|_| !self.in_doubt);
+        self.in_doubt = true;
         input.validate()?;
         let sight = Sight::new(input);
-        self.follow(input)?;
+        self.follow(&LampInput { changed, ..*input })?;
         let rated = self.survey(&sight);
-        self.share_out(&rated)?;
+        if let Err(faces) = self.share_out(&rated) {
+            // Its targets can't be met, so it starts afresh.
+            *self = Self::new(self.settings.clone())?;
+            let (has, needs) =
+                (self.settings.lamp_mib(), (faces as u64 * area(LEAST_ORDER) * 3).div_ceil(1 << 20));
+            let why = format!("{has} MiB can't hold the {faces} faces in view; give it {needs}");
+            return Err(Error::Invalid { what: "lamp memory", why });
+        }
         if !self.settings.cache {
             self.invalidate_all();
         }
@@ -158,9 +172,9 @@ impl LampPlanner {
             self.busy.extend(0..self.sources.len());
         }
         let work = self.refresh(&sight);
-        self.frame += 1;
-        let [atlas_size, pool_size] = sizes(&self.settings);
-        Ok(LampPlan { atlas_size, pool_size, work, rows: self.rows.clone(), anchor: self.anchor })
+        (self.frame, self.in_doubt) = (self.frame + 1, false);
+        let ([atlas_size, pool_size], lamps) = (sizes(&self.settings), input.lamps.len());
+        Ok(LampPlan { atlas_size, pool_size, work, lamps, rows: self.rows.clone(), anchor: self.anchor })
     }
 
     /// Takes note of the lamps that have changed.
@@ -181,12 +195,9 @@ impl LampPlanner {
             lamp.validate()?;
             self.watch.alert(i);
             let before = source.bounds();
-            if source.follow(lamp, up.normalize(), self.frame) {
+            if source.follow(lamp, up.normalize(), self.frame, &mut self.pool) {
                 before.inspect(|bounds| self.index.remove(i, bounds));
                 source.bounds().inspect(|bounds| self.index.insert(i, bounds));
-                if matches!(source.optics.shape, Shape::Cube | Shape::Single) {
-                    source.aim(&mut self.pool);
-                }
                 self.busy.insert(i);
             }
         }
@@ -211,8 +222,11 @@ impl LampPlanner {
             }
             let (seen, unchanged_for) = sight.of(&source.beam, &source.optics);
             let radius = source.beam.position.distance(sight.camera.eye()) + 2.0 * source.beam.reach;
-            let patience = if seen.faces == 0 { radius } else { source.patience(sight, self.frame) };
-            self.watch.allow(i, radius, unchanged_for.min(patience));
+            let patience = if seen.faces == 0 { Some(radius) } else { source.patience(sight, self.frame) };
+            match patience {
+                Some(patience) => self.watch.allow(i, radius, unchanged_for.min(patience)),
+                None => self.watch.alert(i),
+            }
             let before = std::mem::replace(&mut source.seen, seen);
             if seen.faces != 0 && source.is_windy(sight, wind_distance) != source.windy {
                 source.windy = !source.windy;
@@ -240,8 +254,8 @@ impl LampPlanner {
         rated
     }
 
-    /// Gives the needed faces their targets, and maps.
-    fn share_out(&mut self, rated: &[(usize, bool)]) -> Result<()> {
+    /// Gives the needed faces their targets, and maps; or returns how many they are, if that is too many.
+    fn share_out(&mut self, rated: &[(usize, bool)]) -> Result<(), usize> {
         let Self { sources, budget, housing, pool, busy, .. } = self;
         let mut changed = Vec::new();
         let mut assign = |budget: &mut Budget, lamp: usize, source: &mut Source, at_once: bool| {
@@ -252,12 +266,13 @@ impl LampPlanner {
             }
         };
         rated.iter().for_each(|&(lamp, at_once)| assign(budget, lamp, &mut sources[lamp], at_once));
-        let mut overflow = None;
         if budget.is_off() {
             let needed =
                 sources.iter().flat_map(|source| source.faces.iter()).filter(|it| it.target.is_some());
             let needed: Vec<_> = needed.map(|face| (face.rating, face.order())).collect();
-            overflow = (!budget.set_level(&needed)).then_some(needed.len());
+            if !budget.set_level(&needed) {
+                return Err(needed.len());
+            }
             sources.iter_mut().enumerate().for_each(|(lamp, source)| assign(budget, lamp, source, false));
         }
         let tenants = &mut Tenants { sources, pool, busy };
@@ -268,13 +283,6 @@ impl LampPlanner {
             tenants.busy.insert(id.lamp);
             housing.retarget(id, at_once, tenants);
         }
-        if let Some(faces) = overflow {
-            let (has, needs) =
-                (self.settings.lamp_mib(), (faces as u64 * area(LEAST_ORDER) * 3).div_ceil(1 << 20));
-            *self = Self::new(self.settings.clone())?;
-            require!(false, "lamp memory", "{has} MiB can't hold the {faces} faces in view; give it {needs}");
-            return Ok(());
-        }
         housing.settle(self.frame, tenants);
         Ok(())
     }
@@ -283,10 +291,9 @@ impl LampPlanner {
     fn refresh(&mut self, sight: &Sight) -> Work<LampRegion> {
         let mut near = Vec::new();
         for (i, entity) in sight.input.entities.iter().enumerate() {
-            self.index.search(&|reach| reach.overlaps(&entity.bounds), &mut |lamp| {
+            self.index.search(&|lit| lit.overlaps(&entity.bounds), &mut |lamp| {
                 let Source { seen, beam, .. } = &self.sources[lamp];
-                let in_reach = || entity.bounds.distance_squared(beam.center) <= beam.radius * beam.radius;
-                near.extend((seen.faces != 0 && in_reach()).then_some((lamp, i)));
+                near.extend((seen.faces != 0 && beam.reaches(&entity.bounds)).then_some((lamp, i)));
             });
         }
         near.sort_unstable();

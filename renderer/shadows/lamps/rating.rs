@@ -66,7 +66,11 @@ impl Rating {
                 span = span.max(spanned * seen.sqrt());
             }
         }
-        Self::new(k / f64::from(rays * rays), span)
+        // The rays miss what is close to the eye, where no texel is too fine.
+        let eye = frustum.local(sight.camera.eye());
+        let holds_eye =
+            reaches < BRIGHT_REACH && eye.truncate().abs().max_element() * frustum.zoom < 1.25 * eye.z;
+        Self::new(k / f64::from(rays * rays), if holds_eye { span.max(1.0) } else { span })
     }
 
     pub fn of_window(sight: &Sight, frustum: &Frustum) -> Self {

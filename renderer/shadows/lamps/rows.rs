@@ -15,6 +15,11 @@ use crate::{geometry::Rect, shadows::cascade::ShadowSettings};
 const PLACE_BITS: u32 = 11;
 const FIELD_BITS: u32 = 5;
 const PLACE_STEP: u32 = 8;
+/// The include's numbers for shapes.
+const PLAIN_CUBE: u32 = 1;
+const CUBE: u32 = 2;
+const SINGLE: u32 = 3;
+const PARALLEL: u32 = 4;
 
 /// An element of the storage buffer that the GLSL include declares. Upload them as bytes.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -55,11 +60,16 @@ impl LampRow {
             (Shape::Parallel, Some(_)) => (-frustum.local(position)).extend(frustum.zoom).as_vec4(),
             _ => Vec4::ZERO,
         };
-        let is_turned =
-            optics.shape > Shape::Cube || (optics.shape == Shape::Cube && optics.rotation != DQuat::IDENTITY);
+        let shape = match optics.shape {
+            Shape::None => 0,
+            Shape::Cube if optics.rotation == DQuat::IDENTITY => PLAIN_CUBE,
+            Shape::Cube => CUBE,
+            Shape::Single => SINGLE,
+            Shape::Parallel => PARALLEL,
+        };
         Self {
             position: (position - anchor).as_vec3(),
-            shape: optics.shape as u32 + u32::from(is_turned),
+            shape,
             rotation: optics.rotation.inverse().as_quat().into(),
             far: optics.far as f32,
             zoom: optics.zoom as f32,
@@ -78,7 +88,7 @@ impl LampRow {
     }
 
     pub(super) fn is_directional(&self) -> bool {
-        self.shape > Shape::Parallel as u32
+        self.shape == PARALLEL
     }
 }
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{
     frustum::{FACES, Frustum, Optics},
-    plan::LampInput,
+    input::LampInput,
 };
 use crate::{
     geometry::{Aabb, Camera, Convex, Plane},
@@ -43,8 +43,7 @@ impl<'a> Sight<'a> {
 
     /// Whether something but the view wants all of a lamp's faces.
     fn needs_whole(&self, beam: &Beam) -> bool {
-        let reaches = |bounds: &Aabb| bounds.distance_squared(beam.center) <= beam.radius * beam.radius;
-        self.input.all_round || self.input.also_needed.iter().any(reaches)
+        self.input.all_round || self.input.also_needed.iter().any(|bounds| beam.reaches(bounds))
     }
 
     /// For a lamp that has a position: what is seen, and how far things can move before any more is.

@@ -15,15 +15,15 @@ use crate::{
     shadows::tiles::Pool,
 };
 
-/// A reach that grows gets this much more depth than it needs, so that a flickering lamp keeps its maps. One that
-/// shrinks keeps its depth down to the second share.
-const SPARE_DEPTH: [f64; 2] = [1.25, 0.25];
+/// A lamp whose reach follows its intensity, or has changed, gets this many times the depth that it needs, so that it
+/// can flicker and keep its maps. It keeps that depth until it needs less than the second share of it.
+const SPARE_DEPTH: [f64; 2] = [2.0, 1.0 / 32.0];
 /// Wind goes on moving a lamp's shadows until it is this many times further than where it started to.
 const WIND_LEEWAY: f64 = 1.25;
 /// Holds any scene.
 const EVERYWHERE: f64 = 1e16;
 /// A lamp that moves is redrawn in every frame, so it is worth this many orders fewer texels than a still one.
-const MOVING_ORDERS: f32 = 1.7;
+const MOVING_ORDERS: f32 = 1.5;
 /// As a share of its distance from the eye.
 const PATIENCE: f64 = 0.1;
 /// It counts as moving for this many frames after it last did.
@@ -80,23 +80,33 @@ impl Source {
         }
     }
 
-    /// Takes a valid lamp's numbers, and returns whether its maps depend on any that changed.
-    pub fn follow(&mut self, lamp: &Lamp, up: DVec3, frame: u64) -> bool {
+    /// Takes a valid lamp's numbers, and forgets what its maps hold if they depend on any that changed. Returns whether
+    /// they do.
+    pub fn follow(&mut self, lamp: &Lamp, up: DVec3, frame: u64, pool: &mut Pool) -> bool {
         (self.lamp, self.beam) = (*lamp, Beam::of(lamp));
         // A dark lamp keeps its maps for when it is lit again.
         if self.beam.reach == 0.0 && lamp.casts {
             return false;
         }
         let (old, mut new) = (self.optics, Optics::of(lamp, &self.beam, up));
-        if (SPARE_DEPTH[1] * old.far..=old.far).contains(&new.far) && old == (Optics { far: old.far, ..new })
-        {
+        let stays = old == Optics { far: old.far, ..new };
+        if stays && (SPARE_DEPTH[1] * old.far..=old.far).contains(&new.far) {
             return false;
         }
-        if old == (Optics { far: old.far, ..new }) {
+        if stays || lamp.range.is_none() {
             new.far *= SPARE_DEPTH[0];
         }
-        self.moved = (old.shape == new.shape).then_some(frame);
+        if old.shape != new.shape {
+            // While it cast no shadow, it heard of no edits.
+            self.faces.iter_mut().for_each(|face| face.forget_all(pool));
+            (self.moved, self.rated) = (None, Glance::default());
+        } else if !stays {
+            self.moved = Some(frame);
+        }
         self.optics = new;
+        if matches!(new.shape, Shape::Cube | Shape::Single) {
+            self.aim(pool);
+        }
         true
     }
 
@@ -154,10 +164,10 @@ impl Source {
         }
     }
 
-    /// How far things can move before its ratings are worth checking. One that has just moved is about to come to rest.
-    pub fn patience(&self, sight: &Sight, frame: u64) -> f64 {
+    /// How far things can move before its ratings are worth checking, unless it may be about to come to rest.
+    pub fn patience(&self, sight: &Sight, frame: u64) -> Option<f64> {
         let now = self.glance(sight, frame);
-        if now.moving || self.rated.moving { -1e-9 } else { PATIENCE * now.to_lamp.length() }
+        (!now.moving && !self.rated.moving).then(|| PATIENCE * now.to_lamp.length())
     }
 
     /// How far its ratings may be off, as the square of a share.

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::plan::LampInput;
+use super::input::LampInput;
 use crate::geometry::Camera;
 
 #[derive(Clone, Copy)]
@@ -19,8 +19,8 @@ const DUE: Alarm = Alarm { lever: 0.0, at: f64::NEG_INFINITY };
 
 #[derive(Clone, Default)]
 pub(super) struct Watch {
-    /// The last frame's, with whether its lamps were all needed, and whether anything swayed.
-    last: Option<(Camera, bool, bool)>,
+    /// The last frame's, with whether it was all round, whether it had other boxes, and whether anything swayed.
+    last: Option<(Camera, [bool; 3])>,
     moved: f64,
     turned: f64,
     alarms: Vec<Alarm>,
@@ -30,11 +30,9 @@ impl Watch {
     /// The lamps that are due, out of `count`.
     pub fn advance(&mut self, input: &LampInput, sways: bool, count: usize) -> Vec<usize> {
         self.alarms.resize(count, DUE);
-        let (camera, widened) = (input.camera, input.all_round || !input.also_needed.is_empty());
-        match self.last.replace((camera, widened, sways)) {
-            Some((last, was_widened, swayed))
-                if (was_widened, swayed) == (widened, sways) && input.also_needed.is_empty() =>
-            {
+        let (camera, flags) = (input.camera, [input.all_round, !input.also_needed.is_empty(), sways]);
+        match self.last.replace((camera, flags)) {
+            Some((last, before)) if before == flags && input.also_needed.is_empty() => {
                 let [now, then] = [camera, last].map(|it| it.world_from_view.matrix3);
                 self.moved += camera.eye().distance(last.eye());
                 // No unit vector moves further than the norm of the difference. A change of lens moves the view's sides.

@@ -11,10 +11,10 @@ use super::{
 };
 use crate::geometry::{Aabb, Convex, Projection};
 
-/// The slices start no nearer than this share of where they end.
-const LONGEST: f64 = 1.0 / 400.0;
+/// Each slice ends this many times as deep as the one before it.
+const SLICE_RATIO: f64 = 2.5;
 /// A window is kept while it is within these multiples of the size that it needs, and is made at the middle one.
-const ROOM: [f64; 3] = [1.1, 1.3, 2.0];
+const ROOM: [f64; 3] = [1.05, 1.2, 1.7];
 
 /// A slice of the view.
 pub(super) struct Slice {
@@ -29,13 +29,15 @@ pub(super) fn slices(sight: &Sight, distance: Option<f64>) -> [Option<Slice>; FA
     let visible = camera.visible_part(&sight.receivers);
     let (near, far) =
         visible.span(&camera.beyond(0.0)).map_or((0.0, 0.0), |(near, far)| (near, far.min(end)));
-    let split = |i: usize| match (i as f64 / FACES as f64, near.max(LONGEST * far)) {
-        (share, start) if perspective && i > 0 => start * (far / start).powf(share),
-        (share, _) => near + (far - near) * share,
+    // Slices that end before the nearest receiver are left out, as under an orthographic lens are all but the last.
+    let split = |i: usize| match i {
+        FACES => far,
+        1.. if perspective => (far * SLICE_RATIO.powi(i as i32 - FACES as i32)).max(near),
+        _ => near,
     };
     let mut slices = std::array::from_fn(|i| {
         let ends = || [camera.beyond(split(i)), camera.beyond(split(i + 1)).flipped()];
-        (near < far).then(|| Slice { near: split(i), volume: visible.clone().clipped(ends()) })
+        (split(i) < split(i + 1)).then(|| Slice { near: split(i), volume: visible.clone().clipped(ends()) })
     });
     if sight.input.all_round || !sight.input.also_needed.is_empty() {
         let round = Aabb::around(camera.eye(), DVec3::splat(end)).intersection(&sight.receivers);

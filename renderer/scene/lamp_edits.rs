@@ -9,7 +9,7 @@ impl Scene {
         self.lamps.add(lamp.at(lamp.position + self.origin))
     }
 
-    /// Changes anything about a lamp. Its shadows are redrawn only if it has moved, turned, widened or grown.
+    /// Changes anything about a lamp. Its shadows are redrawn only if the space that it lights has changed.
     pub fn set_lamp(&mut self, id: LampId, lamp: Lamp) -> Result<()> {
         // Taking the origin off and adding it again need not give the same number.
         let stays = self.lamp(id)?.position == lamp.position;
