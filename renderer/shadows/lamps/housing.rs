@@ -21,7 +21,7 @@ const CHANGES: [usize; 2] = [8, 10];
 /// as long as they come to no more than this share of the atlas.
 const CHANGED_SHARE: u64 = 10;
 /// A new map may start this many orders short of its target.
-const MOST_DEFERRED: u8 = 4;
+const MOST_DEFERRED: u8 = 6;
 /// A map that is an order further off goes before one that is up to this many orders larger.
 const URGENCY: u8 = 3;
 
@@ -120,7 +120,7 @@ impl Housing {
                     continue;
                 };
                 // One that shrinks may have to go by way of a smaller map still.
-                let least = if target < order { (target - 2).max(LEAST_ORDER) } else { target };
+                let least = if target < order { (target - 3).max(LEAST_ORDER) } else { target };
                 if face.fading.is_none() && (least..=target).rev().any(|to| self.start_fade(id, to, tenants))
                 {
                     (changed, texels) = (changed + 1, texels + area(target));
@@ -143,7 +143,7 @@ impl Housing {
             let Some(mut order) = face.target.filter(|_| face.map.is_none()) else { continue };
             // While others have yet to shrink, it starts small and leaves them room to fade in.
             if !self.waiting[0].is_empty() {
-                let room = (self.atlas.free_area() / 4).max(1).ilog2() as u8;
+                let room = (self.atlas.free_area() / 16).max(1).ilog2() as u8;
                 order = room.clamp(order.saturating_sub(MOST_DEFERRED).max(LEAST_ORDER), order);
             }
             let map = loop {

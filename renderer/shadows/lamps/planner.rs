@@ -214,10 +214,9 @@ impl LampPlanner {
             let source = &mut self.sources[i];
             if source.optics.shape == Shape::Parallel {
                 let slices = slices.get_or_insert_with(|| windows::slices(sight, self.settings.distance));
-                source.cover(sight, slices, wind_distance, &mut self.pool);
+                rated.push((i, source.cover(sight, slices, wind_distance, &mut self.pool)));
                 self.watch.alert(i);
                 self.busy.insert(i);
-                rated.push((i, false));
                 continue;
             }
             let (seen, unchanged_for) = sight.of(&source.beam, &source.optics);

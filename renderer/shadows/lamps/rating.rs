@@ -21,8 +21,10 @@ const BRIGHT_REACH: f64 = 0.45;
 const PATCH: f64 = 0.4;
 /// Of the angle from the view's axis, out of view as in its corners.
 const LEAST_COSINE: f64 = 0.6;
-/// What is out of view counts for this much, since the view may turn.
-const UNSEEN: f64 = 0.01;
+/// What is out of view counts for this much, since the view may turn; or for more, if other views read it.
+const UNSEEN: [f64; 2] = [0.01, 0.1];
+/// What is close to the eye is taken to fill this much of the picture.
+const CLOSE_SHARE: f64 = 0.5;
 /// A directional lamp's windows hold much that is not in view.
 const WINDOW_USE: f64 = 0.1;
 
@@ -61,16 +63,19 @@ impl Rating {
                 let (distance, point) = (share * length, beam.position + ray * (share * length));
                 let spanned = width * distance / stretch / sight.height_at(point, PATCH * distance);
                 let outside = sight.planes.iter().fold(0.0, |most, plane| plane.distance(point).min(most));
-                let seen = (1.0 + outside / (PATCH * distance)).max(UNSEEN);
+                let seen =
+                    (1.0 + outside / (PATCH * distance)).max(UNSEEN[usize::from(sight.input.all_round)]);
                 k += odds * seen * spanned * spanned * width * distance / stretch;
                 span = span.max(spanned * seen.sqrt());
             }
         }
+        k /= f64::from(rays * rays);
         // The rays miss what is close to the eye, where no texel is too fine.
         let eye = frustum.local(sight.camera.eye());
-        let holds_eye =
-            reaches < BRIGHT_REACH && eye.truncate().abs().max_element() * frustum.zoom < 1.25 * eye.z;
-        Self::new(k / f64::from(rays * rays), if holds_eye { span.max(1.0) } else { span })
+        if reaches < BRIGHT_REACH && eye.truncate().abs().max_element() * frustum.zoom < 1.25 * eye.z {
+            (k, span) = (k.max(CLOSE_SHARE * width * eye.z), span.max(1.0));
+        }
+        Self::new(k, span)
     }
 
     pub fn of_window(sight: &Sight, frustum: &Frustum) -> Self {

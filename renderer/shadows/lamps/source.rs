@@ -133,14 +133,16 @@ impl Source {
         }
     }
 
-    /// Lays a directional lamp's windows over the slices of the view, and rates them.
+    /// Lays a directional lamp's windows over the slices of the view, and rates them. Returns whether any has a new size.
     pub fn cover(
         &mut self,
         sight: &Sight,
         slices: &[Option<Slice>; FACES],
         wind_distance: f64,
         pool: &mut Pool,
-    ) {
+    ) -> bool {
+        let zooms = |faces: &[Face; FACES]| faces.each_ref().map(|face| face.frustum.zoom);
+        let before = zooms(&self.faces);
         self.seen = Seen::default();
         let axes = DMat3::from_quat(self.optics.rotation);
         for (i, (face, slice)) in self.faces.iter_mut().zip(slices).enumerate() {
@@ -150,6 +152,7 @@ impl Source {
             face.rating = Rating::of_window(sight, &face.frustum);
             self.seen.faces |= 1 << i;
         }
+        zooms(&self.faces) != before
     }
 
     fn glance(&self, sight: &Sight, frame: u64) -> Glance {
