@@ -404,9 +404,10 @@ const float HELIODON_BORDER = 2.0;
 const float HELIODON_LAMP_LIFT = 0.15, HELIODON_COARSEST_BIASED = 256.0;
 // A map is starved where its texels are longer than these many pixels: not at all, and fully.
 const vec2 HELIODON_STARVED = vec2(2.0, 4.0);
-// Every map is coarse somewhere near the eye, so one of 2 to this power texels or more may be this many times coarser.
+// Every map is coarse somewhere near the eye, so from 2 to this power texels up, one may be coarser: by this much more
+// for each doubling, and at most this many times.
 const uint HELIODON_FINE_ORDER = 16;
-const float HELIODON_FINE_GRACE = 7.0;
+const vec2 HELIODON_GRACE = vec2(0.5, 3.0);
 // Half a step of a stored depth, and a little more.
 const float HELIODON_LAMP_ROUNDING = 0.75 / 65535.0;
 // Neighbouring texels show one surface if their depths differ by less than this many texels' widths.
@@ -529,8 +530,9 @@ float heliodonLampFilter(HeliodonLampReceiver r, uint map) {
     grid.offset = corner - place;
     grid.pitch = 1.0 / (reach * r.zoom);
     grid.lift = r.slack + r.bias * HELIODON_LAMP_LIFT * min(texel, coarsest);
-    float pixels = 0.5 * r.width * r.perPixel / reach.y;
-    grid.pixels = order >= HELIODON_FINE_ORDER ? pixels / HELIODON_FINE_GRACE : r.perPixel > 0.0 ? pixels : HELIODON_STARVED.y;
+    float grace = clamp(1.0 + HELIODON_GRACE.x * float(int(order + 1 - HELIODON_FINE_ORDER)), 1.0, HELIODON_GRACE.y);
+    grid.pixels = 0.5 * r.width * r.perPixel / (reach.y * grace);
+    if (r.perPixel == 0.0 && order < HELIODON_FINE_ORDER) grid.pixels = HELIODON_STARVED.y;
 
     // Nearly everywhere the four nearest texels agree. No `return` here, which lavapipe would run on past.
     float light = 0.5;

@@ -69,7 +69,7 @@ fn the_callback_and_the_include_give_true_lamp_shadows_with_a_sun_or_without() {
     let (mask, depth) = (rig.image(Format::R8_UNORM), rig.image(Format::D32_SFLOAT));
     let (mut renderer, mut shadows) = (
         Renderer::new(&lend(vulkan).unwrap()).unwrap(),
-        Shadows::new(ShadowSettings { lamp_memory: Some(27), ..settings() }).unwrap(),
+        Shadows::new(ShadowSettings { lamp_memory: Some(27), distance: None, ..settings() }).unwrap(),
     );
 
     let over = world.island.bounds().center() + dvec3(-5.0, 7.0, 3.0);
