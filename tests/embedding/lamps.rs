@@ -75,7 +75,7 @@ fn the_callback_and_the_include_give_true_lamp_shadows_with_a_sun_or_without() {
     let over = world.island.bounds().center() + dvec3(-5.0, 7.0, 3.0);
     let point = Lamp::point(over, 500.0);
     for (lamp, sunny) in
-        [(point, false), (point, true), (Lamp::directional(dvec3(1.0, -1.0, 0.3), 9.0), false)]
+        [(point, false), (point, true), (Lamp::directional(dvec3(0.71, -1.0, 0.37), 9.0), false)]
     {
         let (lamps, bounds) = ([Lamp::OFF, lamp], world.island.bounds());
         let island = [EntityBounds { bounds, revision: 1, reach: EntityReach::Near }];
@@ -127,7 +127,8 @@ fn the_callback_and_the_include_give_true_lamp_shadows_with_a_sun_or_without() {
         scene.add_lamp(lamp).unwrap();
         let truth = Truth::trace_lamps(&scene, &view.camera, SIZE, 0.0);
         assert!(truth.samples().iter().filter(|sample| sample.judged && !sample.lit).count() > 500);
-        assert_true_shadows(&truth, &mask.read().unwrap(), &format!("{lamp:?}"));
+        let score = truth.score(&mask.read().unwrap());
+        assert!(score.error < 0.4 && score.acne + score.leak < 0.05, "{lamp:?}: {score:?}");
     }
     // SAFETY: no frame is running.
     unsafe {

@@ -20,8 +20,12 @@ const INTERVAL: u64 = 4;
 const CHANGES: [usize; 2] = [8, 10];
 /// as long as they come to no more than this share of the atlas.
 const CHANGED_SHARE: u64 = 10;
+/// Fades leave one part in this many of the atlas free, for faces that come into view.
+const RESERVED_SHARE: u64 = 64;
 /// A new map may start this many orders short of its target.
 const MOST_DEFERRED: u8 = 6;
+/// It then takes one part in this many of what is free.
+const NEWCOMERS: u64 = 16;
 /// A map that is an order further off goes before one that is up to this many orders larger.
 const URGENCY: u8 = 3;
 
@@ -142,8 +146,11 @@ impl Housing {
             let face = tenants.face(id);
             let Some(mut order) = face.target.filter(|_| face.map.is_none()) else { continue };
             // While others have yet to shrink, it starts small and leaves them room to fade in.
-            if !self.waiting[0].is_empty() {
-                let room = (self.atlas.free_area() / 16).max(1).ilog2() as u8;
+            if !self.waiting[0].is_empty()
+                || (!self.fading.is_empty() && !self.make_room(area(order), tenants))
+            {
+                self.make_room(area(order), tenants);
+                let room = (self.atlas.free_area() / NEWCOMERS).max(1).ilog2() as u8;
                 order = room.clamp(order.saturating_sub(MOST_DEFERRED).max(LEAST_ORDER), order);
             }
             let map = loop {
@@ -161,19 +168,27 @@ impl Housing {
     }
 
     fn start_fade(&mut self, id: FaceId, order: u8, tenants: &mut Tenants) -> bool {
-        let Some(map) = self.take(id, order, tenants) else { return false };
+        let has_room = self.make_room(area(order) + self.capacity / RESERVED_SHARE, tenants);
+        let Some(map) = has_room.then(|| self.take(id, order, tenants)).flatten() else { return false };
         let face = tenants.face(id);
         face.fading = face.map.replace(map).map(|old| (old, FADE_FRAMES));
         self.requeue(id, tenants);
         self.fading.insert(id)
     }
 
-    /// Makes room only at the cost of idle maps. Those that are moved out of the way are redrawn as they were.
-    fn take(&mut self, id: FaceId, order: u8, tenants: &mut Tenants) -> Option<Box<Map>> {
-        while self.atlas.free_area() < area(order) {
-            let idle = self.idle.pop_first()?;
+    /// Evicts idle maps until so many texels are free, and returns whether they are.
+    fn make_room(&mut self, texels: u64, tenants: &mut Tenants) -> bool {
+        while self.atlas.free_area() < texels
+            && let Some(idle) = self.idle.pop_first()
+        {
             self.evict(idle, tenants);
         }
+        self.atlas.free_area() >= texels
+    }
+
+    /// Makes room only at the cost of idle maps. Those that are moved out of the way are redrawn as they were.
+    fn take(&mut self, id: FaceId, order: u8, tenants: &mut Tenants) -> Option<Box<Map>> {
+        self.make_room(area(order), tenants);
         let mut displaced = Vec::new();
         let block = self.atlas.take(order, id, &mut displaced)?;
         // A new block may be another's old one, so each map is found before any is moved.
