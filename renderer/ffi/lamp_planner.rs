@@ -37,11 +37,8 @@ pub unsafe extern "C" fn heliodon_lamp_planner_create(
 ) -> HeliodonResult {
     create(log, planner, |guard| {
         // SAFETY: the module's contract.
-        Ok(HeliodonLampPlanner {
-            guard,
-            planner: LampPlanner::new(unsafe { read_settings(settings) }?)?,
-            latest: None,
-        })
+        let planner = LampPlanner::new(unsafe { read_settings(settings) }?)?;
+        Ok(HeliodonLampPlanner { guard, planner, latest: None })
     })
 }
 
