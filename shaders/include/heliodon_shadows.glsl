@@ -407,7 +407,7 @@ const vec2 HELIODON_STARVED = vec2(2.0, 4.0);
 // Every map is coarse somewhere near the eye, so from 2 to this power texels up, one may be coarser: by this much more
 // for each doubling, and at most this many times.
 const uint HELIODON_FINE_ORDER = 16;
-const vec2 HELIODON_GRACE = vec2(0.5, 3.0);
+const vec2 HELIODON_GRACE = vec2(0.85, 4.0);
 // Half a step of a stored depth, and a little more.
 const float HELIODON_LAMP_ROUNDING = 0.75 / 65535.0;
 // Neighbouring texels show one surface if their depths differ by less than this many texels' widths.

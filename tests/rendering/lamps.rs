@@ -148,6 +148,7 @@ fn a_sealed_room_stays_dark_with_a_full_atlas_too() {
 
     // Far lamps' texels are wider than the walls are thick, however large their maps.
     let mut rig = sealed_room(0.1);
+    rig.size *= 2;
     for _ in 0..8 {
         rig.scene.add_lamp(Lamp::point(toward(360.0 * rng.f64(), 40.0 * rng.f64()) * 60.0, 5e4)).unwrap();
     }
