@@ -84,10 +84,11 @@ fn shared_glsl() -> String {
     let number = |name: &str, value: u32| format!("#define {name} {value}u\n");
     let mask = |prefix| move |name: &str, bit| number(&format!("{prefix}_{name}"), bit);
     let test = |constant| move |name: &str, bit| format!("#define {name} (({constant} & {bit}) != 0)\n");
-    let display = |it: shared::Display| mask("DISPLAY")(&format!("{it:?}").to_uppercase(), it as u32);
+    let choice = |prefix, name: String, value| mask(prefix)(&name.to_uppercase(), value);
     [
         shared::NUMBERS.iter().map(|&(name, value)| number(name, value)).collect(),
-        shared::Display::ALL.map(display).concat(),
+        shared::Display::ALL.map(|it| choice("DISPLAY", format!("{it:?}"), it as u32)).concat(),
+        shared::ToneCurve::ALL.map(|it| choice("CURVE", format!("{it:?}"), it as u32)).concat(),
         flags::<shared::ViewFlags>(test("VIEW_FLAGS")),
         flags::<shared::MaterialFlags>(test("MATERIAL_FLAGS")),
         flags::<shared::InstanceFlags>(mask("INSTANCE")),

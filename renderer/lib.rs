@@ -41,16 +41,17 @@ pub use frame::{Drawn, Frame};
 pub use geometry::{Aabb, Camera, ClipConventions, Lens, Projection, Rect};
 pub use gpu::{Gpu, GpuDesc, Requirements};
 pub use interop::{Batch, CasterBatch, HostDepth, LampBatch, LampBindings, ShadowBindings};
+pub use passes::History;
 pub use renderer::Renderer;
 pub use scene::{
-    AlphaMode, ColorSpace, Fog, Hit, Influence, Instance, InstanceId, Lamp, LampId, LampKind, MAX_LAMPS,
-    Material, MaterialId, Mesh, MeshData, MeshId, Mobility, MorphTarget, Pose, Rigging, Scene, Sun,
-    TexelFormat, Texture, TextureId, TextureSlot, Topology, View, Wrap,
+    AlphaMode, Background, ColorSpace, Effects, Environment, Fog, Hit, Influence, Instance, InstanceId, Lamp,
+    LampId, LampKind, MAX_LAMPS, Material, MaterialId, Mesh, MeshData, MeshId, Mobility, MorphTarget, Pose,
+    Rigging, Scene, Sky, Sun, TexelFormat, Texture, TextureId, TextureSlot, Topology, View, Wrap,
 };
-pub use shaders::Display;
+pub use shaders::{Display, ToneCurve};
 pub use shadows::cascade::{self, Filter, Preset, ShadowSettings};
 pub use shadows::{
-    CascadeStats, CasterKind, CasterPipeline, GLSL_INCLUDE, LampMap, ShadowMap, Shadows, lamps,
+    CascadeStats, CasterKind, CasterPipeline, GLSL_INCLUDE, LampMap, ShadowMap, Shadows, SkyMap, lamps,
 };
 pub use visibility::{DrawCounts, FrameCounts};
 

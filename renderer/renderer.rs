@@ -5,6 +5,7 @@ use crate::{
     frame::Frame,
     gpu::Gpu,
     graph::{Executor, Graph, PassTime},
+    passes::Skies,
     resident::Resident,
     scene::Scene,
     visibility::{Counters, FrameCounts, Pyramids},
@@ -19,6 +20,7 @@ pub struct Renderer {
     resident: Resident,
     counters: Counters,
     pyramids: Pyramids,
+    skies: Skies,
     no_scene: Scene,
 }
 
@@ -31,6 +33,7 @@ impl Renderer {
             executor,
             counters: Counters::default(),
             pyramids: Pyramids::default(),
+            skies: Skies::default(),
             no_scene: Scene::new(),
         })
     }
@@ -52,10 +55,11 @@ impl Renderer {
         // SAFETY: as the caller vouches.
         unsafe { self.executor.begin() }?;
         self.resident.update(scene, &mut self.executor, &mut graph)?;
-        let Self { executor, resident, counters, pyramids, no_scene } = self;
+        let Self { executor, resident, counters, pyramids, skies, no_scene } = self;
         counters.begin(scene.is_some(), executor, &mut graph);
         pyramids.begin_frame(executor.frame());
-        Ok(Frame { graph, executor, scene: scene.unwrap_or(no_scene), resident, counters, pyramids })
+        skies.begin_frame(executor.frame());
+        Ok(Frame { graph, executor, scene: scene.unwrap_or(no_scene), resident, counters, pyramids, skies })
     }
 
     /// Says that the commands of the frame last recorded were submitted, to the same queue as all the others.

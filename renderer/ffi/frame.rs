@@ -9,17 +9,19 @@ use ash::vk;
 use glam::uvec2;
 
 use super::{
-    HeliodonCamera, HeliodonCasterBatch, HeliodonDrawCasters, HeliodonPlanInput, HeliodonRenderer,
-    HeliodonResult, HeliodonShadows, HeliodonVec3, HeliodonView,
+    HeliodonCamera, HeliodonCasterBatch, HeliodonDrawCasters, HeliodonHistory, HeliodonPlanInput,
+    HeliodonRenderer, HeliodonResult, HeliodonShadows, HeliodonVec3, HeliodonView,
     boundary::{array, call, call_for, fill, needed, tagged},
     plan::with_input,
     view::read_view,
 };
 use crate::{
     error::{Result, require},
+    frame::Frame,
     graph::{ExternalImage, ImageHandle, Load},
     interop::{CasterBatch, HostDepth, ShadowBindings},
-    shadows::cascade::PlanInput,
+    scene::View,
+    shadows::{ShadowMap, Shadows, cascade::PlanInput},
 };
 
 /// Names an image in the frame that imported it; 0 is none.
@@ -83,10 +85,33 @@ pub unsafe extern "C" fn heliodon_frame_cast(
     view: *const HeliodonView,
     map: Option<&mut MaybeUninit<HeliodonShadowMapId>>,
 ) -> HeliodonResult {
+    // SAFETY: the module's contract.
+    unsafe { cast(renderer, shadows, view, map, |frame, shadows, view| frame.cast(shadows, view)) }
+}
+
+/// The same, with the shadows that only Heliodon's own picture reads: the sky's, and at night the moon's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_cast_all(
+    renderer: Option<&mut HeliodonRenderer>,
+    shadows: Option<&mut HeliodonShadows>,
+    view: *const HeliodonView,
+    map: Option<&mut MaybeUninit<HeliodonShadowMapId>>,
+) -> HeliodonResult {
+    // SAFETY: the module's contract.
+    unsafe { cast(renderer, shadows, view, map, |frame, shadows, view| frame.cast_all(shadows, view)) }
+}
+
+unsafe fn cast(
+    renderer: Option<&mut HeliodonRenderer>,
+    shadows: Option<&mut HeliodonShadows>,
+    view: *const HeliodonView,
+    map: Option<&mut MaybeUninit<HeliodonShadowMapId>>,
+    cast: fn(&mut Frame, &mut Shadows, &View) -> Result<Option<ShadowMap>>,
+) -> HeliodonResult {
     call_for(renderer, map, |it| {
         let (frame, _, maps) = it.frame()?;
         // SAFETY: the module's contract.
-        let map = frame.cast(&mut needed(shadows, "shadows")?.shadows, &unsafe { read_view(view) }?)?;
+        let map = cast(frame, &mut needed(shadows, "shadows")?.shadows, &unsafe { read_view(view) }?)?;
         Ok(map.map_or(0, |map| maps.add(map)))
     })
 }
@@ -181,12 +206,27 @@ pub unsafe extern "C" fn heliodon_frame_draw(
     target: HeliodonImageId,
     depth: HeliodonImageId,
 ) -> HeliodonResult {
+    // SAFETY: the module's contract.
+    unsafe { heliodon_frame_draw_with(renderer, None, map, view, target, depth) }
+}
+
+/// The same, as the next of a `history`'s frames, unless that is null. Under anti-aliasing the depth is jittered.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn heliodon_frame_draw_with(
+    renderer: Option<&mut HeliodonRenderer>,
+    history: Option<&mut HeliodonHistory>,
+    map: HeliodonShadowMapId,
+    view: *const HeliodonView,
+    target: HeliodonImageId,
+    depth: HeliodonImageId,
+) -> HeliodonResult {
     call(renderer, |it| {
         let (frame, images, maps) = it.frame()?;
         // SAFETY: the module's contract; the first call checks the pointer for the second.
         let (view, camera) = unsafe { (read_view(view)?, &(*view).camera) };
         let depth = images.optional(depth, "depth buffer")?.map(|&image| host_depth(image, camera));
-        let drawn = frame.draw(maps.optional(map, "shadow map")?, &view, *images.get(target, "target")?)?;
+        let (map, target) = (maps.optional(map, "shadow map")?, *images.get(target, "target")?);
+        let drawn = frame.draw_view(history.map(|it| &mut it.history), map, &view, target)?;
         depth.map_or(Ok(()), |depth| frame.export_depth(&drawn, &depth))
     })
 }

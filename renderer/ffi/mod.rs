@@ -19,6 +19,7 @@ mod lamp_plan;
 mod lamp_planner;
 mod material;
 mod pick;
+mod picture;
 mod plan;
 mod planner;
 mod posing;
@@ -33,6 +34,6 @@ mod view;
 pub use boundary::{HeliodonLog, HeliodonResult, heliodon_result_message};
 pub use {
     actor::*, device::*, frame::*, geometry::*, lamp::*, lamp_frame::*, lamp_plan::*, lamp_planner::*,
-    material::*, pick::*, plan::*, planner::*, posing::*, renderer::*, scene::*, settings::*, shadows::*,
-    skeleton::*, texture::*, view::*,
+    material::*, pick::*, picture::*, plan::*, planner::*, posing::*, renderer::*, scene::*, settings::*,
+    shadows::*, skeleton::*, texture::*, view::*,
 };

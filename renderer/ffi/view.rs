@@ -1,12 +1,13 @@
 //! What to draw, and how.
 
 use super::{
-    HeliodonBox, HeliodonCamera, HeliodonVec3,
+    HeliodonBox, HeliodonCamera, HeliodonEffects, HeliodonEnvironment, HeliodonVec3,
     boundary::{array, choose, tagged},
+    picture::read_effects,
 };
 use crate::{
     error::Result,
-    scene::{Fog, Sun, View},
+    scene::{Background, Fog, Sky, Sun, View},
     shaders::Display,
 };
 
@@ -28,6 +29,17 @@ pub const HELIODON_DISPLAY_MAPS: HeliodonDisplay = 5;
 pub const HELIODON_DISPLAY_LAMPS: HeliodonDisplay = 6;
 /// The lamps' atlas, and what this frame drew into it.
 pub const HELIODON_DISPLAY_ATLAS: HeliodonDisplay = 7;
+/// The share of an even sky's light that reaches opaque surfaces, as linear grey.
+pub const HELIODON_DISPLAY_SKY: HeliodonDisplay = 8;
+
+/// What shows where no surface does.
+pub type HeliodonBackground = u32;
+/// The sky.
+pub const HELIODON_BACKGROUND_SKY: HeliodonBackground = 0;
+/// The view's `background_color`, which neither exposure nor the tone curve changes.
+pub const HELIODON_BACKGROUND_PLAIN: HeliodonBackground = 1;
+/// Nothing. The picture's alpha is its coverage, and its colours are premultiplied by that.
+pub const HELIODON_BACKGROUND_CLEAR: HeliodonBackground = 2;
 
 /// One picture of a scene. The fields after `sun_color` may be left zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,18 +79,40 @@ pub struct HeliodonView {
     pub secondary: bool,
     /// Draw every mesh exactly, with no level of detail.
     pub full_detail: bool,
-    /// This many lux from lamps are as bright as a white sun; 0 is 25.
+    /// The sky is `sky_color` from everywhere, and not the atmosphere.
+    pub even_sky: bool,
+    /// Linear; 1 is about as bright as a white surface in the sun.
+    pub sky_color: [f32; 3],
+    /// What a white sun gives at noon, in lux, which is what weighs it and the sky against lamps; 0 is 100,000.
+    pub sun_lux: f32,
+    /// With no adaptation, a scene that has lamps is exposed for at least this many lux; 0 is 25.
     pub white_lux: f32,
+    /// What shows where no surface does.
+    pub background: HeliodonBackground,
+    /// Linear.
+    pub background_color: [f32; 3],
+    /// An environment map in place of any other sky, or null.
+    pub environment: *const HeliodonEnvironment,
+    /// How far that is turned, in radians, clockwise as seen from above.
+    pub sky_turn: f64,
+    /// What finishes the picture; null is all effects.
+    pub effects: *const HeliodonEffects,
 }
 
 pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
     // SAFETY: the module's contract.
-    let (view, boxes) = unsafe {
+    let (view, boxes, effects, map) = unsafe {
         let view = tagged(view, "view")?;
-        (view, array(view.also_needed, view.also_needed_count, "boxes also needed")?)
+        (
+            view,
+            array(view.also_needed, view.also_needed_count, "boxes also needed")?,
+            read_effects(view.effects)?,
+            view.environment.as_ref(),
+        )
     };
     let sun = Sun { direction: view.to_sun.into(), color: view.sun_color.into(), sets: !view.studio_light };
     let fog = Fog { bounds: (&view.fog_bounds).into(), density: view.fog_density };
+    let backgrounds = [Background::Sky, Background::Plain(view.background_color.into()), Background::Clear];
     let plain = View::new(view.camera.read()?, sun);
     Ok(View {
         up: view.up.or_y_up(),
@@ -91,6 +125,14 @@ pub(super) unsafe fn read_view(view: *const HeliodonView) -> Result<View> {
         also_needed: boxes.iter().map(Into::into).collect(),
         secondary: view.secondary,
         detail_tolerance: if view.full_detail { 0.0 } else { plain.detail_tolerance },
+        sun_lux: if view.sun_lux == 0.0 { plain.sun_lux } else { view.sun_lux },
+        sky: match map {
+            Some(map) => Sky::Map(map.environment.clone().turned(view.sky_turn)),
+            None if view.even_sky => Sky::Even(view.sky_color.into()),
+            None => Sky::Atmosphere,
+        },
+        background: choose(&backgrounds, view.background, "background")?,
+        effects,
         white_lux: if view.white_lux == 0.0 { plain.white_lux } else { view.white_lux },
         ..plain
     })

@@ -72,6 +72,16 @@ impl Lens {
         }
     }
 
+    /// The scale and the offset that bring a stored depth nearer by a `length`; at depth 1, under perspective.
+    pub(crate) fn nearer(&self, length: f64) -> DVec2 {
+        let slope = 1.0 / (self.far - self.near);
+        // Depth is a multiple of 1 / distance, or of the distance, plus a constant.
+        match self.projection {
+            Projection::Perspective => DVec2::new(1.0 + length, length * self.near * slope),
+            Projection::Orthographic => DVec2::new(1.0, length * slope),
+        }
+    }
+
     /// The matrix that Heliodon draws with: Vulkan's clip space, with depth 1 at `near` and 0 at `far`.
     pub fn clip_from_view(&self) -> DMat4 {
         let scale = 2.0 / (self.bottom_right - self.top_left);

@@ -8,7 +8,7 @@ use crate::error::{Result, require};
 
 const SETS_PER_POOL: u32 = 256;
 /// The most bindings in one set.
-const DESCRIPTORS_PER_SET: usize = 16;
+const DESCRIPTORS_PER_SET: usize = 20;
 
 /// How a texture is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -219,6 +219,24 @@ impl<'a> Commands<'a> {
         Ok(())
     }
 
+    /// The same, with push constants.
+    ///
+    /// # Safety
+    /// See [`Commands`].
+    pub unsafe fn fullscreen_with<T: Pod>(
+        &mut self,
+        desc: &PipelineDesc,
+        constants: &T,
+        bindings: &[Binding],
+    ) -> Result<()> {
+        // SAFETY: as the caller vouches.
+        unsafe {
+            self.pipeline(desc)?;
+            self.push(constants)?;
+            self.fullscreen(desc, bindings)
+        }
+    }
+
     /// Runs workgroups of the compute pipeline `desc`, whose set 0 gets `bindings`.
     ///
     /// # Safety
@@ -257,11 +275,11 @@ impl<'a> Commands<'a> {
         unsafe { self.device().cmd_dispatch_indirect(self.raw, groups.buffer, groups.offset) };
     }
 
-    /// Binds 32-bit indices, and two vertex buffers.
+    /// Binds 32-bit indices, and vertex buffers.
     ///
     /// # Safety
     /// See [`Commands`].
-    pub unsafe fn geometry(&self, indices: BufferSlice, vertices: [BufferSlice; 2]) {
+    pub unsafe fn geometry<const N: usize>(&self, indices: BufferSlice, vertices: [BufferSlice; N]) {
         let (buffers, offsets) = (vertices.map(|it| it.buffer), vertices.map(|it| it.offset));
         // SAFETY: as the caller vouches.
         unsafe {

@@ -8,6 +8,7 @@
 mod access;
 mod builder;
 mod commands;
+mod committed;
 mod compile;
 mod executor;
 mod persistent;
@@ -22,6 +23,7 @@ mod transfer;
 pub use access::Access;
 pub use builder::{Graph, PassBuilder};
 pub use commands::Commands;
+pub(crate) use committed::Committed;
 pub use compile::Schedule;
 pub(crate) use executor::{Executor, Receipt};
 pub use persistent::{PersistentBuffer, PersistentImage};

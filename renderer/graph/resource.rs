@@ -57,6 +57,11 @@ impl ImageHandle {
         self.desc
     }
 
+    /// Whether both name parts of one image.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        (self.graph, self.index) == (other.graph, other.index)
+    }
+
     pub(super) fn first_level(&self) -> u32 {
         self.level.unwrap_or(0)
     }

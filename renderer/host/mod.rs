@@ -24,6 +24,7 @@ use crate::{
     frame::Frame,
     gpu::{Buffer, Gpu, Owned},
     graph::{Access, ImageDesc, PersistentImage, Schedule},
+    passes::History,
     renderer::Renderer,
     scene::{Scene, View},
     shaders::Display,
@@ -119,7 +120,7 @@ impl Host {
         self.renderer.set_upload_budget(bytes);
     }
 
-    /// An 8-bit image to draw `display` to and [`read`](Self::read) back: linear for the shadow display,
+    /// An 8-bit image to draw `display` to and [`read`](Self::read) back: linear for the displays that are masks,
     /// and otherwise sRGB.
     pub fn target(&self, size: UVec2, display: Display) -> Result<PersistentImage> {
         let format = if display.is_a_mask() { vk::Format::R8G8B8A8_UNORM } else { vk::Format::R8G8B8A8_SRGB };
@@ -127,7 +128,7 @@ impl Host {
         PersistentImage::new(self.gpu(), "target", ImageDesc::new(size, format), usage)
     }
 
-    /// Draws one view, waits for it and reads it back.
+    /// Draws one view until its edges are smooth and its shadows have caught up, and reads it back.
     pub fn picture(
         &mut self,
         scene: &Scene,
@@ -135,12 +136,17 @@ impl Host {
         view: &View,
         size: UVec2,
     ) -> Result<Picture> {
-        let image = self.target(size, view.display)?;
-        self.frame(scene, |frame| {
-            let target = frame.graph.persistent(&image);
-            frame.render(shadows, view, target)
-        })?;
-        self.read(&image)
+        let (image, mut history) = (self.target(size, view.display)?, History::new());
+        loop {
+            let (drawn, _) = self.frame(scene, |frame| {
+                let (map, target) = (frame.cast_all(shadows, view)?, frame.graph.persistent(&image));
+                let is_settled = map.as_ref().and_then(|map| map.sky).is_none_or(|sky| sky.is_settled());
+                is_settled.then(|| frame.draw_with(&mut history, map.as_ref(), view, target)).transpose()
+            })?;
+            if drawn.is_some() && history.is_converged() {
+                return self.read(&image);
+            }
+        }
     }
 
     /// Submits the frame that `build` declares. It waits only if too many frames are unfinished.

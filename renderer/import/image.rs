@@ -3,21 +3,48 @@
 use std::io::Cursor;
 
 use glam::UVec2;
-use image::{ImageError, ImageReader, Limits};
+use image::{ColorType, ImageError, ImageReader, Limits, metadata::Cicp};
 
 use super::{
     error::{Cause, Result, ensure, malformed},
     ktx,
 };
-use crate::scene::{ColorSpace, Texture};
+use crate::scene::{ColorSpace, Environment, Texture};
 
 /// Decodes a PNG, JPEG, WebP or KTX2 image, on the calling thread. Floating-point formats, and those with one or two
 /// channels, are linear whatever is asked for. A damaged image is [`Cause::Unreadable`].
 pub fn decode_texture(encoded: &[u8], color_space: ColorSpace) -> Result<Texture, Cause> {
-    decode(encoded, color_space).map_err(|cause| match cause {
+    decode(encoded, color_space).map_err(unreadable)
+}
+
+/// Decodes an equirectangular Radiance (`.hdr`) or OpenEXR picture, or an sRGB one that [`decode_texture`] reads, other
+/// than KTX2.
+pub fn decode_environment(encoded: &[u8]) -> Result<Environment, Cause> {
+    let read = || {
+        let UVec2 { x, y } = reader(encoded)?.into_dimensions().map_err(cause)?.into();
+        let most = Texture::MAX_SIDE;
+        ensure!(x.max(y) <= most, TooLarge, "it is {x}x{y}, over {most} a side");
+        ensure!(
+            x.abs_diff(2 * y) <= 1 + x / 50,
+            Unsupported,
+            "it is {x}x{y}, and an equirectangular picture is twice as wide as it is high"
+        );
+        let mut picture = reader(encoded)?.decode().map_err(cause)?;
+        let is_linear = matches!(picture.color(), ColorType::Rgb32F | ColorType::Rgba32F);
+        if !is_linear {
+            picture = picture.into_rgb32f().into();
+            picture.apply_color_space(Cicp::SRGB_LINEAR, Default::default()).map_err(cause)?;
+        }
+        Ok(Environment::new(UVec2::new(x, y), bytemuck::pod_collect_to_vec(picture.into_rgb32f().as_raw()))?)
+    };
+    read().map_err(unreadable)
+}
+
+fn unreadable(cause: Cause) -> Cause {
+    match cause {
         Cause::Malformed(why) => Cause::Unreadable(format!("invalid image: {why}")),
         other => other,
-    })
+    }
 }
 
 pub(super) fn decode(encoded: &[u8], color_space: ColorSpace) -> Result<Texture> {
@@ -56,7 +83,7 @@ fn cause(error: ImageError) -> Cause {
     match error {
         ImageError::Limits(_) => Cause::TooLarge(error.to_string()),
         ImageError::Unsupported(_) => {
-            Cause::Unsupported(format!("only PNG, JPEG, WebP and KTX2 are read: {error}"))
+            Cause::Unsupported(format!("only PNG, JPEG, WebP, KTX2, Radiance and OpenEXR are read: {error}"))
         }
         _ => malformed(error),
     }

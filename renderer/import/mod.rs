@@ -54,7 +54,7 @@ mod warnings;
 
 pub use asset::Asset;
 pub use error::{Cause, ImportError};
-pub use image::decode_texture;
+pub use image::{decode_environment, decode_texture};
 pub use load::Loader;
 pub use model::Model;
 

@@ -213,7 +213,7 @@ impl Model {
         self.blueprint().sun.as_ref()?.sun(&self.actor)
     }
 
-    /// That greatest intensity, in lux. As a view's [`white_lux`](crate::View::white_lux), it keeps the file's lamps as
+    /// That greatest intensity, in lux. As a view's [`sun_lux`](crate::View::sun_lux), it keeps the file's lamps as
     /// bright beside its sun as it says.
     pub fn sun_lux(&self) -> Option<f32> {
         self.blueprint().sun.as_ref().map(|sun| sun.peak_intensity())

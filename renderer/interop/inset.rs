@@ -32,9 +32,11 @@ impl Frame<'_> {
             commands.scissor(&Rect { min: corner, max: corner.saturating_add(picture.desc().size) });
             // SAFETY: the constants and the binding are the shader's, and the pass declared the picture.
             unsafe {
-                commands.pipeline(&INSET)?;
-                commands.push(&corner)?;
-                commands.fullscreen(&INSET, &[Binding::Sampled(commands.view(picture), Sampler::NEAREST)])
+                commands.fullscreen_with(
+                    &INSET,
+                    &corner,
+                    &[Binding::Sampled(commands.view(picture), Sampler::NEAREST)],
+                )
             }
         });
         Ok(())

@@ -5,22 +5,19 @@ use ash::vk;
 use super::{
     picture::Picture,
     surfaces::{self, Phase, Surfaces},
-    view::{ViewInputs, lit_set},
+    view::SHADING_SET,
 };
 use crate::{
     error::Result,
-    gpu::{Binding, BindingKind, Depth, ImageDesc, PipelineDesc},
+    gpu::{Binding, Blend, Depth, ImageDesc, PipelineDesc},
     graph::{Commands, Graph, ImageHandle, Load},
-    shaders::compiled,
+    shaders::{MaterialFlags as Flags, Variant, ViewFlags, compiled},
     visibility::{DrawState, Draws, MATERIAL_SET},
 };
 
-/// The view, the lights, the fog and the reflection.
-const VIEW_SET: &[BindingKind] = lit_set!(Sampled, Sampled);
-
-/// Where a multisampled picture is drawn before it is resolved to `target`.
-pub(crate) fn image(graph: &mut Graph, target: ImageHandle, samples: u32) -> ImageHandle {
-    graph.transient("colour samples", ImageDesc { samples, ..target.desc() })
+/// Where a multisampled picture is drawn before it is resolved to `light`.
+pub(crate) fn image(graph: &mut Graph, light: ImageHandle, samples: u32) -> ImageHandle {
+    graph.transient("colour samples", ImageDesc { samples, ..light.desc() })
 }
 
 pub(crate) fn opaque(
@@ -31,46 +28,89 @@ pub(crate) fn opaque(
     targets: [ImageHandle; 2],
 ) {
     let (view, draws) = (picture.inputs, surfaces.opaque.clone());
-    let pass = view.declare(phase.pass(graph, picture, "forward", targets)).sample([view.reflection]);
-    Draws::declare(pass, [&draws]).record(move |commands| {
-        let bindings = view.bindings(commands, &[view.reflection])?;
-        shade(commands, &view, &draws, &bindings)
-    });
+    Draws::declare(view.declare(phase.pass(graph, picture, "forward", targets)), [&draws]).record(
+        move |commands| {
+            let bindings =
+                view.bindings(commands, [commands.view(view.blank), commands.array_view(view.blank)])?;
+            shade(commands, view.variant, &draws, &bindings, [0; 2])
+        },
+    );
 }
 
-/// Shades the layered surfaces over `color`. If that is to `resolve`, the sky is still missing from it.
+/// What the layered surfaces are drawn with.
+pub(crate) struct Layering {
+    /// What mirrors show.
+    pub reflection: Option<ImageHandle>,
+    /// Where each pixel's translucent layers start.
+    pub starts: Option<ImageHandle>,
+    /// Where the samples go. If there are any, the sky is still missing from them.
+    pub resolve: Option<ImageHandle>,
+}
+
+/// Shades the layered surfaces over `color`.
 pub(crate) fn layered(
     graph: &mut Graph,
     picture: &Picture,
     surfaces: &Surfaces,
     [color, depth]: [ImageHandle; 2],
-    resolve: Option<ImageHandle>,
+    Layering { reflection, starts, resolve }: Layering,
 ) {
     let (view, draws) = (picture.inputs, surfaces.layered.clone());
     if draws.is_empty() && resolve.is_none() {
         return;
     }
     let name = if resolve.is_some() { "sky and translucent" } else { "translucent" };
+    let (own, layers) =
+        ([reflection, starts].map(|it| it.unwrap_or(view.blank)), starts.map_or(0, |it| it.desc().layers));
     let pass = graph.pass(picture.group, name).area(picture.area).color(color, Load::Keep);
     let pass = resolve.into_iter().fold(pass, |pass, target| pass.resolve(target)).depth(depth, Load::Keep);
-    Draws::declare(view.declare(pass).sample([view.reflection]), [&draws]).record(move |commands| {
-        let bindings = view.bindings(commands, &[view.reflection])?;
+    Draws::declare(view.declare(pass).sample(own), [&draws]).record(move |commands| {
+        let bindings = view.bindings(commands, [commands.view(own[0]), commands.array_view(own[1])])?;
         if resolve.is_some() {
             let sky = PipelineDesc {
                 depth: Depth::Test(vk::CompareOp::EQUAL),
-                ..view.fullscreen(compiled::SKY_FRAG, &[VIEW_SET])
+                ..view.fullscreen(compiled::SKY_FRAG, &[SHADING_SET])
             };
             // SAFETY: the bindings are the shader's, and the pass declared them.
             unsafe { commands.fullscreen(&sky, &bindings) }?;
         }
-        shade(commands, &view, &draws, &bindings)
+        for (order, run) in draws.runs(|state| state.order) {
+            let (mut variant, layers) = (view.variant, if order.is_some() { layers } else { 0 });
+            variant.view.set(ViewFlags::SORTED, layers > 0);
+            (0..=layers)
+                .rev()
+                .try_for_each(|layer| shade(commands, variant, &run, &bindings, [layer, layers]))?;
+        }
+        // Blending takes a fragment's alpha as its cover, so that can't carry the mark too.
+        let unlit =
+            draws.only(|state| state.flags.contains(Flags::UNLIT) && state.blend == Blend::Premultiplied);
+        let marking = unlit.restated(|state| DrawState {
+            flags: state.flags | Flags::MARKS_UNLIT,
+            blend: Blend::Add,
+            ..state
+        });
+        if view.uniforms.marks.x > 0.0 {
+            shade(commands, view.variant, &marking, &bindings, [0; 2])
+        } else {
+            Ok(())
+        }
     });
 }
 
-fn shade(commands: &mut Commands, view: &ViewInputs, draws: &Draws, bindings: &[Binding]) -> Result<()> {
-    let pipeline = |state: &DrawState| {
-        surfaces::pipeline(compiled::FORWARD_FRAG, &[VIEW_SET, MATERIAL_SET], view.variant, state)
+/// `turn` is the layer to draw, and how many were found.
+fn shade(
+    commands: &mut Commands,
+    variant: Variant,
+    draws: &Draws,
+    bindings: &[Binding],
+    turn: [u32; 2],
+) -> Result<()> {
+    let pipeline = |state: &DrawState| PipelineDesc {
+        push_constants: size_of_val(&turn) as u32,
+        ..surfaces::pipeline(compiled::FORWARD_FRAG, &[SHADING_SET, MATERIAL_SET], variant, state)
     };
-    // SAFETY: both callers declare the draws, and give the bindings of `VIEW_SET`.
-    unsafe { draws.record(commands, pipeline, |commands| commands.bind(0, bindings)) }
+    // SAFETY: both callers declare the draws, and give the bindings of `SHADING_SET`.
+    unsafe {
+        draws.record(commands, pipeline, |commands| commands.bind(0, bindings).and(commands.push(&turn)))
+    }
 }

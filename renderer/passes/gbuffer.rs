@@ -9,7 +9,7 @@ use super::{
 use crate::{
     gpu::{Binding, BindingKind, ImageDesc},
     graph::{Commands, Graph, ImageHandle},
-    shaders::{Variant, compiled},
+    shaders::{Variant, ViewFlags, compiled},
     visibility::{DrawState, Draws, MATERIAL_SET},
 };
 
@@ -26,11 +26,11 @@ pub(crate) fn draw(
     [gbuffer, depth]: [ImageHandle; 2],
 ) {
     let (uniforms, draws) = (picture.inputs.uniforms, surfaces.opaque.clone());
+    let variant = Variant { view: picture.inputs.variant.view & ViewFlags::TEMPORAL, ..Variant::default() };
     let pass = phase.pass(graph, picture, "G-buffer", [gbuffer, depth]);
     Draws::declare(pass, [&draws]).record(move |commands| {
         let sets: &[&[_]] = &[&[BindingKind::Uniform], MATERIAL_SET];
-        let pipeline =
-            |state: &DrawState| surfaces::pipeline(compiled::GBUFFER_FRAG, sets, Variant::default(), state);
+        let pipeline = |state: &DrawState| surfaces::pipeline(compiled::GBUFFER_FRAG, sets, variant, state);
         let view = Binding::Uniform(commands.upload(&[uniforms])?);
         // SAFETY: the shaders read only the view from set 0.
         unsafe { draws.record(commands, pipeline, |commands: &mut Commands| commands.bind(0, &[view])) }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, UVec3, Vec4, dvec3};
 
-use super::{daylight::NOON, picture::Picture};
+use super::picture::Picture;
 use crate::{
     error::{Result, require},
     geometry::{Aabb, Projection},
@@ -58,8 +58,7 @@ pub(crate) fn cluster(
     let uniforms = &mut inputs.uniforms;
     (uniforms.slicing, uniforms.list_stride) =
         (dvec3(near, scale, (1.0 + range / scale).log2()).as_vec3(), stride);
-    (uniforms.lights_eye, uniforms.exposure) =
-        ((camera.eye() - camera.anchor()).as_vec3(), NOON / view.white_lux);
+    uniforms.lights_eye = (camera.eye() - camera.anchor()).as_vec3();
     let words = u64::from(stride * CLUSTER_COLUMNS * CLUSTER_ROWS * CLUSTER_SLICES);
     let (lights, lists) = (executor.upload(lights)?, graph.transient_buffer("lamp lists", 4 * words));
     inputs.lamps = Some((lights, lists));

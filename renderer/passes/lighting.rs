@@ -1,6 +1,6 @@
 //! The passes that shade every pixel of the target once.
 
-use super::{picture::Picture, view::lit_set};
+use super::{picture::Picture, view::SHADING_SET};
 use crate::{
     gpu::BindingKind::{Sampled, Uniform},
     graph::{Graph, ImageHandle, Load},
@@ -17,8 +17,8 @@ pub(crate) fn deferred(
     let view = picture.inputs;
     let pass = graph.pass(picture.group, "lighting").area(picture.area).color(target, Load::Discard);
     view.declare(pass).sample([gbuffer, depth]).record(move |commands| {
-        let desc = view.fullscreen(compiled::LIGHTING_FRAG, const { &[lit_set!(Sampled, Sampled, Sampled)] });
-        let bindings = view.bindings(commands, &[gbuffer, depth])?;
+        let desc = view.fullscreen(compiled::LIGHTING_FRAG, &[SHADING_SET]);
+        let bindings = view.bindings(commands, [gbuffer, depth].map(|image| commands.view(image)))?;
         // SAFETY: the bindings are the shader's, and the pass declared them.
         unsafe { commands.fullscreen(&desc, &bindings) }
     });

@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use crate::{
-    geometry::{Aabb, Camera, Plane, Projection, Rect, ndc_from_pixel},
-    scene::{Placed, Scene, View},
+    geometry::{Aabb, Camera, Lens, Plane, Projection, Rect, ndc_from_pixel},
+    scene::{Background, Placed, Scene, View},
 };
 
 /// The plane of the nearest mirror in sight, and the pixels that mirrors in that plane may cover.
@@ -66,13 +66,15 @@ impl Mirror {
         scene.parts(&placed.instance).1.mirror > 0.0 && plane_of(scene, placed).is_some_and(same)
     }
 
-    /// The view from behind the glass, in linear light, whose pixels line up with `view`'s.
-    pub fn reflect(&self, view: &View) -> View {
+    /// The view from behind the glass, in linear light, whose pixels line up with those of `view` as it is `jittered`.
+    pub fn reflect(&self, view: &View, jittered: Camera) -> View {
         let Plane { normal, offset } = self.plane;
         let flip =
             DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0;
         let reflection = DAffine3::from_mat3_translation(flip, normal * -2.0 * offset);
-        let camera = Camera { world_from_view: reflection * view.camera.world_from_view, ..view.camera };
+        let Lens { top_left, bottom_right, .. } = jittered.lens;
+        let lens = Lens { top_left, bottom_right, ..view.camera.lens };
+        let camera = Camera { world_from_view: reflection * view.camera.world_from_view, lens };
         View {
             camera,
             secondary: true,
@@ -80,8 +82,10 @@ impl Mirror {
             samples: 1,
             fog: None,
             contact_shadows: false,
+            background: Background::Sky,
             ..view.clone()
         }
+        .as_drawn()
     }
 
     /// The half-spaces that hold what `reflected` sees through the mirror's pixels.

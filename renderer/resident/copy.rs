@@ -46,8 +46,8 @@ pub(crate) struct Resident {
     /// The bytes that a frame spends on payloads which it doesn't draw.
     pub budget: u64,
     pub lights: Lights,
-    /// White, for the bindings that a variant doesn't read.
-    blank: PersistentImage,
+    /// White, for the bindings that a variant doesn't read: of colours, and of integers.
+    blanks: [PersistentImage; 2],
     cursor: Cursor,
     /// The frame being built has the scene. One that has none leaves the copy for later ones.
     in_use: bool,
@@ -61,16 +61,22 @@ pub(crate) struct Resident {
 
 impl Resident {
     pub fn new(executor: &Executor) -> Result<Self> {
-        let desc = ImageDesc::new(UVec2::ONE, vk::Format::R8G8B8A8_UNORM);
-        let blank = PersistentImage::new(executor.gpu(), "blank", desc, vk::ImageUsageFlags::TRANSFER_DST)?;
-        Ok(Self::empty(blank, DEFAULT_BUDGET))
+        let blank = |format| {
+            PersistentImage::new(
+                executor.gpu(),
+                "blank",
+                ImageDesc::new(UVec2::ONE, format),
+                vk::ImageUsageFlags::TRANSFER_DST,
+            )
+        };
+        Ok(Self::empty([blank(vk::Format::R8G8B8A8_UNORM)?, blank(vk::Format::R32G32_UINT)?], DEFAULT_BUDGET))
     }
 
-    fn empty(blank: PersistentImage, budget: u64) -> Self {
+    fn empty(blanks: [PersistentImage; 2], budget: u64) -> Self {
         Self {
             budget,
             lights: Lights::default(),
-            blank,
+            blanks,
             cursor: Cursor::default(),
             in_use: true,
             meshes: Meshes::new(),
@@ -90,16 +96,16 @@ impl Resident {
         graph: &mut Graph,
     ) -> Result<()> {
         profiling::scope!("upload");
-        if self.blank.is_new() {
-            let blank = self.blank(graph);
-            graph.clear(GROUP, "first clear", blank, [1.0; 4]);
-            hand_over(graph, vec![blank]);
+        if self.blanks[0].is_new() {
+            let blanks = [self.blank(graph), self.blank_words(graph)];
+            blanks.into_iter().for_each(|blank| graph.clear(GROUP, "first clear", blank, [1.0; 4]));
+            hand_over(graph, blanks.into());
         }
         self.in_use = scene.is_some();
         self.deformer.begin(graph);
         let Some(scene) = scene else { return Ok(()) };
         if !scene.journal().knows(&self.cursor) {
-            let other = std::mem::replace(self, Self::empty(self.blank.clone(), self.budget));
+            let other = std::mem::replace(self, Self::empty(self.blanks.clone(), self.budget));
             other.textures.into_values().for_each(|image| executor.retain(image));
         }
         self.backlog.begin_frame(executor.receipt());
@@ -311,7 +317,11 @@ impl Resident {
     }
 
     pub fn blank(&self, graph: &mut Graph) -> ImageHandle {
-        graph.persistent(&self.blank)
+        graph.persistent(&self.blanks[0])
+    }
+
+    pub fn blank_words(&self, graph: &mut Graph) -> ImageHandle {
+        graph.persistent(&self.blanks[1])
     }
 
     pub fn page(&self, graph: &mut Graph, page: PageId) -> BufferHandle {
@@ -335,7 +345,7 @@ impl Resident {
         let (slots, mipmaps) = (material.slots(), scene.mipmaps(material));
         Ok(std::array::from_fn(|i| match slots[i].zip(mipmaps[i]).filter(|_| flags.contains(MAPS[i])) {
             Some((slot, key)) => Binding::Sampled(self.textures[&key].view(), textures::sampler(&slot)),
-            None => Binding::Sampled(self.blank.view(), Sampler::NEAREST),
+            None => Binding::Sampled(self.blanks[0].view(), Sampler::NEAREST),
         }))
     }
 

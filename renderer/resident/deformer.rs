@@ -21,7 +21,7 @@ use crate::{
     error::{Result, require},
     gpu::BufferSlice,
     graph::{Access, Binding, BindingKind, BufferHandle, Executor, Graph, Mark, PipelineDesc},
-    scene::{InstanceId, Scene},
+    scene::{InstanceId, Pose, Scene},
     shaders::{WORKGROUP, compiled},
 };
 
@@ -68,6 +68,8 @@ pub(crate) struct PosedRow {
 pub(crate) struct Deformed {
     /// In the layouts of their meshes.
     pub vertices: BufferHandle,
+    /// Laid out alike: the positions that the pose before gave, where those are needed.
+    pub before: BufferHandle,
     rows: Arc<OnceLock<BufferSlice>>,
 }
 
@@ -86,12 +88,15 @@ pub(crate) struct Need {
     pub vertices: Range<u32>,
     /// Otherwise only the positions are read.
     pub is_shaded: bool,
+    /// The positions that the pose before gave are read too.
+    pub is_reposed: bool,
 }
 
 /// Tasks that read one page, and write one stretch of the deformed vertices.
 struct Dispatch {
     page: BufferHandle,
-    tasks: Vec<Task>,
+    /// For the vertices as they are, and as they were.
+    tasks: [Vec<Task>; 2],
     bytes: Range<u64>,
 }
 
@@ -114,8 +119,11 @@ impl Deformer {
     }
 
     pub fn deformed(&mut self, graph: &mut Graph) -> Deformed {
-        let new =
-            || Deformed { vertices: graph.transient_buffer("deformed vertices", 0), rows: Arc::default() };
+        let new = || {
+            let [vertices, before] =
+                ["deformed vertices", "deformed vertices before"].map(|name| graph.transient_buffer(name, 0));
+            Deformed { vertices, before, rows: Arc::default() }
+        };
         self.deformed.get_or_insert_with(new).clone()
     }
 
@@ -126,6 +134,7 @@ impl Deformer {
             Some(known) => {
                 known.vertices.end = known.vertices.end.max(need.vertices.end);
                 known.is_shaded |= need.is_shaded;
+                known.is_reposed |= need.is_reposed;
             }
             None => self.needs.push(need),
         }
@@ -170,19 +179,26 @@ impl Deformer {
         );
         let rows = executor.upload(&rows)?;
         deformed.rows.get_or_init(|| rows);
-        let (pose, vertices) = ([executor.upload(&bones)?, executor.upload(&weights)?], deformed.vertices);
-        graph.resize_buffer(vertices, bytes.max(ALIGNMENT));
-        let pass = graph.pass("skinning", "skin and morph").overwrite_buffer(vertices, Access::Storage);
+        let pose = [executor.upload(&bones)?, executor.upload(&weights)?];
+        let (targets, is_reposed) =
+            ([deformed.vertices, deformed.before], self.needs.iter().any(|need| need.is_reposed));
+        targets.into_iter().for_each(|target| graph.resize_buffer(target, bytes.max(ALIGNMENT)));
+        let (pass, written) =
+            (graph.pass("skinning", "skin and morph"), &targets[..=usize::from(is_reposed)]);
+        let pass = written.iter().fold(pass, |pass, &target| pass.overwrite_buffer(target, Access::Storage));
         let mut pages = Vec::from_iter(dispatches.iter().map(|dispatch| dispatch.page));
         pages.dedup();
         let pass = pages.into_iter().fold(pass, |pass, page| pass.buffers(page, Access::StorageRead));
         pass.record(move |commands| {
             for Dispatch { page, tasks, bytes } in dispatches {
-                let written = commands.buffer(vertices).part(bytes.start, bytes.end - bytes.start);
-                let buffers = [commands.upload(&tasks)?, commands.buffer(page), pose[0], pose[1], written];
-                let groups = UVec3::new(tasks.len() as u32, 1, 1);
-                // SAFETY: the bindings are the shader's, and each task stays within its mesh, its pose and its place.
-                unsafe { commands.dispatch(&DEFORM, &buffers.map(Binding::Buffer), groups) }?;
+                for (tasks, target) in tasks.into_iter().zip(targets).filter(|(tasks, _)| !tasks.is_empty()) {
+                    let written = commands.buffer(target).part(bytes.start, bytes.end - bytes.start);
+                    let buffers =
+                        [commands.upload(&tasks)?, commands.buffer(page), pose[0], pose[1], written];
+                    let groups = UVec3::new(tasks.len() as u32, 1, 1);
+                    // SAFETY: the bindings are the shader's, and each task stays within its mesh, its pose and its place.
+                    unsafe { commands.dispatch(&DEFORM, &buffers.map(Binding::Buffer), groups) }?;
+                }
             }
             Ok(())
         });
@@ -233,18 +249,17 @@ impl Work {
             stride: stride as u32 / 4,
             source: word(0),
             pulls: word(pulls),
-            width: if pose.bones.is_empty() { 0 } else { width as u32 },
+            width: width as u32,
             runs: word(runs),
             offsets: word(offsets),
-            first_row: 3 * self.bones.len() as u32,
-            first_weight: if pose.weights.is_empty() { 0 } else { self.weights.len() as u32 },
             ..Task::zeroed()
         };
-        self.bones.extend(pose.bones.iter().map(transposed));
-        self.weights.extend(&pose.weights);
+        let now = self.posed(whole, pose);
+        let before = placed.pose_before().filter(|_| needs.iter().any(|(_, need)| need.is_reposed));
+        let before = before.map(|pose| self.posed(whole, pose));
 
         let ((center, extent), stride) = (center_and_extent(&pose.bounds()), stride as u64);
-        for &(row, Need { vertices, is_shaded, .. }) in needs {
+        for &(row, Need { vertices, is_shaded, is_reposed, .. }) in needs {
             let start = self.bytes.next_multiple_of(stride);
             let place = |vertex: u32| start + stride * u64::from(vertex - vertices.start);
             self.bytes = start + stride * vertices.len() as u64;
@@ -259,7 +274,10 @@ impl Work {
                 let end = vertices.end.min(first + TASK_VERTICES);
                 self.push(
                     page,
-                    Task { first, end, is_shaded: u32::from(*is_shaded), ..whole },
+                    [
+                        Some(Task { first, end, is_shaded: u32::from(*is_shaded), ..now }),
+                        before.filter(|_| *is_reposed).map(|task| Task { first, end, ..task }),
+                    ],
                     [first, end].map(place),
                 );
             }
@@ -267,15 +285,35 @@ impl Work {
         Ok(())
     }
 
-    fn push(&mut self, page: BufferHandle, task: Task, [start, end]: [u64; 2]) {
+    /// Adds a pose's bones and weights, and returns a task that reads them.
+    fn posed(&mut self, task: Task, pose: &Pose) -> Task {
+        let task = Task {
+            width: if pose.bones.is_empty() { 0 } else { task.width },
+            first_row: 3 * self.bones.len() as u32,
+            first_weight: if pose.weights.is_empty() { 0 } else { self.weights.len() as u32 },
+            ..task
+        };
+        self.bones.extend(pose.bones.iter().map(transposed));
+        self.weights.extend(&pose.weights);
+        task
+    }
+
+    fn push(&mut self, page: BufferHandle, tasks: [Option<Task>; 2], [start, end]: [u64; 2]) {
         let has_room = |last: &Dispatch| {
-            last.page == page && last.tasks.len() < MOST_TASKS && end - last.bytes.start <= self.range
+            last.page == page && last.tasks[0].len() < MOST_TASKS && end - last.bytes.start <= self.range
         };
         if !self.dispatches.last().is_some_and(has_room) {
-            self.dispatches.push(Dispatch { page, tasks: Vec::new(), bytes: start - start % ALIGNMENT..end });
+            self.dispatches.push(Dispatch {
+                page,
+                tasks: Default::default(),
+                bytes: start - start % ALIGNMENT..end,
+            });
         }
         let last = self.dispatches.last_mut().expect("one has just been added");
-        last.tasks.push(Task { target: ((start - last.bytes.start) / 4) as u32, ..task });
+        let target = ((start - last.bytes.start) / 4) as u32;
+        for (list, task) in last.tasks.iter_mut().zip(tasks) {
+            list.extend(task.map(|task| Task { target, ..task }));
+        }
         last.bytes.end = end;
     }
 }

@@ -30,6 +30,7 @@ pub(crate) use instances::split_position;
 pub(crate) use kind::{Kind, Source, Traits, Vertex};
 pub(crate) use materials::MAPS;
 pub(crate) use profile::{Profile, Shape};
+pub(crate) use textures::stage as stage_texture;
 pub(crate) use vertices::{DETAILED_LAYOUT, PLAIN_LAYOUT, POSITION_LAYOUT, positions_of};
 #[cfg(test)]
 pub(crate) use {

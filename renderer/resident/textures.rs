@@ -49,7 +49,7 @@ fn format(format: TexelFormat, color_space: ColorSpace) -> Format {
 }
 
 /// A new image, and the texels to copy to each of its levels.
-pub(super) fn stage(
+pub(crate) fn stage(
     executor: &mut Executor,
     name: &str,
     texture: &Texture,

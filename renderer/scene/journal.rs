@@ -41,6 +41,12 @@ pub(crate) struct Cursor {
     seen: u64,
 }
 
+impl PartialEq for Cursor {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.identity, &other.identity) && self.seen == other.seen
+    }
+}
+
 impl<T: Copy> Journal<T> {
     /// Adds to the journal of a scene that has so many instances.
     pub(super) fn push(&mut self, entry: T, instances: usize) {

@@ -30,6 +30,20 @@ impl Placed {
         self.poses.as_ref().map(|poses| &poses.now().1)
     }
 
+    pub fn pose_before(&self) -> Option<&Pose> {
+        self.poses.as_ref().map(|poses| &poses.before().1)
+    }
+
+    /// How many poses it has been given since it was last at rest.
+    pub fn poses_given(&self) -> u64 {
+        self.poses.as_ref().map_or(0, |poses| poses.given)
+    }
+
+    /// Whether its last pose has changed it, and came after it had been `given` so many.
+    pub fn is_reposed_since(&self, given: u64) -> bool {
+        self.poses_given() != given && self.pose() != self.pose_before()
+    }
+
     /// Whether it is filed by its place. One with a pose has vertices of its own, and is always drawn as an entity.
     pub fn is_static(&self) -> bool {
         self.instance.mobility == Mobility::Static && self.poses.is_none()
@@ -49,26 +63,27 @@ impl Placed {
 /// The last two poses that an instance was given, each with its transform.
 pub(super) struct Poses {
     both: [(DAffine3, Pose); 2],
-    newest: usize,
+    given: u64,
 }
 
 impl Poses {
     pub fn new(first: (DAffine3, Pose)) -> Self {
-        Self { both: [first.clone(), first], newest: 0 }
+        Self { both: [first.clone(), first], given: 1 }
     }
 
     pub fn push(&mut self, transform: DAffine3, pose: &Pose) {
-        self.newest ^= 1;
-        self.both[self.newest].0 = transform;
-        self.both[self.newest].1.clone_from(pose);
+        self.given += 1;
+        let newest = &mut self.both[self.given as usize % 2];
+        newest.0 = transform;
+        newest.1.clone_from(pose);
     }
 
     pub fn now(&self) -> &(DAffine3, Pose) {
-        &self.both[self.newest]
+        &self.both[self.given as usize % 2]
     }
 
     pub fn before(&self) -> &(DAffine3, Pose) {
-        &self.both[self.newest ^ 1]
+        &self.both[(self.given as usize + 1) % 2]
     }
 }
 

@@ -2,7 +2,11 @@
 
 use glam::DVec3;
 
-use super::sun::Sun;
+use super::{
+    effects::Effects,
+    sky::{Background, Sky},
+    sun::Sun,
+};
 use crate::{
     error::{Result, require},
     geometry::{Aabb, Camera},
@@ -14,6 +18,8 @@ const DETAIL_TOLERANCE: f64 = 1.0 / 3.0;
 
 /// What a household bulb gives two metres away.
 const WHITE_LUX: f32 = 25.0;
+/// What the sun gives on a clear day.
+const SUN_LUX: f32 = 100_000.0;
 
 /// This many pixels' widths cover the rasteriser's rounding of two surfaces that coincide.
 const ROUNDING_LIFT: f64 = 0.1;
@@ -28,19 +34,28 @@ pub struct Fog {
 }
 
 /// One picture of a scene.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct View {
     /// Where it is taken from.
     pub camera: Camera,
     /// What lights it.
     pub sun: Sun,
-    /// How bright the scene's lamps look: this many lux from them are as bright as a white sun.
+    /// What a white sun gives at noon, in lux, which is what weighs it and the sky against lamps.
+    pub sun_lux: f32,
+    /// With no [adaptation](Effects::adaptation), a scene that has lamps is exposed for at least this many lux.
     pub white_lux: f32,
+    /// The light from all round.
+    pub sky: Sky,
+    /// What shows where no surface does.
+    pub background: Background,
+    /// What finishes the picture.
+    pub effects: Effects,
     /// The world's vertical, for the sky and for fitting cascades.
     pub up: DVec3,
     /// The lit scene, or a debug display.
     pub display: Display,
-    /// Map light to 0..1. Without it, the target gets linear HDR and should be floating point.
+    /// Map light to 0..1. Without it, the target gets linear HDR and should be floating point. It then
+    /// has no adaptation, bloom or dithering, which belong with the tone curve.
     pub tone_map: bool,
     /// Samples in each pixel: 1, or a count that the device supports, such as 4.
     pub samples: u32,
@@ -69,7 +84,11 @@ impl View {
         Self {
             camera,
             sun,
+            sun_lux: SUN_LUX,
             white_lux: WHITE_LUX,
+            sky: Sky::default(),
+            background: Background::default(),
+            effects: Effects::default(),
             up: DVec3::Y,
             display: Display::Lit,
             tone_map: true,
@@ -90,6 +109,23 @@ impl View {
         ROUNDING_LIFT + 2.0 * self.detail_tolerance.min(1.0)
     }
 
+    /// Without what doesn't apply to it.
+    pub(crate) fn as_drawn(mut self) -> Self {
+        if self.display != Display::Lit {
+            let sky_shadow = self.display == Display::Sky && self.effects.sky_shadow;
+            self.effects = Effects { sky_shadow, ..self.effects.plain() };
+        }
+        if self.display.is_a_mask() {
+            (self.fog, self.samples, self.tone_map) = (None, 1, false);
+        }
+        if !self.tone_map {
+            self.effects = Effects { bloom: 0.0, dither: false, adaptation: false, ..self.effects };
+        }
+        // A probe's faces must agree at their seams.
+        self.effects.adaptation &= !self.secondary;
+        self
+    }
+
     /// Checks the view, and moves it by `offset`.
     pub(crate) fn translated(&self, offset: DVec3) -> Result<Self> {
         self.camera.validate()?;
@@ -97,12 +133,10 @@ impl View {
         require!(direction.try_normalize().is_some(), "sun direction", "{direction} has no direction");
         require!(color.is_finite(), "sun colour", "{color} is not finite");
         require!(self.up.try_normalize().is_some(), "up direction", "{} has no direction", self.up);
-        require!(
-            self.white_lux.is_normal() && self.white_lux > 0.0,
-            "white lux",
-            "{} is not positive",
-            self.white_lux
-        );
+        for (what, lux) in [("sun lux", self.sun_lux), ("white lux", self.white_lux)] {
+            require!(lux.is_normal() && lux > 0.0, what, "{lux} is not positive");
+        }
+        self.sky.validate().and(self.background.validate()).and(self.effects.validate())?;
         let tolerance = self.detail_tolerance;
         require!(
             tolerance >= 0.0 && tolerance.is_finite(),
@@ -125,6 +159,7 @@ impl View {
             camera: self.camera.translated(offset),
             fog: self.fog.map(|fog| Fog { bounds: fog.bounds.translated(offset), ..fog }),
             also_needed: self.also_needed.iter().map(|bounds| bounds.translated(offset)).collect(),
+            sky: self.sky.clone(),
             ..*self
         })
     }

@@ -3,8 +3,8 @@
 mod shared;
 mod variant;
 
-pub use shared::Display;
 pub(crate) use shared::*;
+pub use shared::{Display, ToneCurve};
 pub(crate) use variant::Variant;
 
 /// A constant for each stage in `shaders/`, named after its file.

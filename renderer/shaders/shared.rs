@@ -36,6 +36,18 @@ numbers! {
     CLUSTER_SLICES = 32;
     /// The lamps that one word of a cluster's list has bits for.
     LAMP_GROUP = 16;
+    /// The directions that the sky's shadow is drawn from: a multiple of 32,
+    SKY_DIRECTIONS = 64;
+    /// in each of up to this many shells. Vulkan promises an image that many layers.
+    SKY_SHELLS = 4;
+    /// Texels along the side of each of those maps,
+    SKY_TEXELS = 256;
+    /// in a shell's radius,
+    SKY_RADIUS = 112;
+    /// and in the heights that its depths span.
+    SKY_DEPTH_TEXELS = 1024;
+    /// Texels round the level of the sky's gloss that the roughest surfaces read.
+    ROUGHEST_WIDTH = 16;
 }
 
 /// What a view shows.
@@ -59,11 +71,14 @@ pub enum Display {
     Lamps,
     /// The lamps' atlas: red where this frame drew it afresh, and yellow where it drew entities.
     Atlas,
+    /// Of an even sky's light above the horizon, weighted by the cosine, the share that reaches opaque surfaces, as
+    /// linear grey.
+    Sky,
 }
 
 impl Display {
     /// Every display, in order.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Lit,
         Self::Shadow,
         Self::Cascades,
@@ -72,12 +87,34 @@ impl Display {
         Self::Maps,
         Self::Lamps,
         Self::Atlas,
+        Self::Sky,
     ];
 
     /// Whether it shows a share of light, as linear grey.
     pub const fn is_a_mask(self) -> bool {
-        matches!(self, Self::Shadow | Self::Lamps)
+        matches!(self, Self::Shadow | Self::Lamps | Self::Sky)
     }
+}
+
+/// How light is brought into a display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum ToneCurve {
+    /// Leaves colours as they are up to 0.7, and rolls brighter ones off toward white.
+    #[default]
+    Shoulder,
+    /// Khronos PBR Neutral, which shows base colours truly under a white light.
+    Neutral,
+    /// AgX, which holds sixteen stops as film does, and bleaches bright colours with no shift in hue.
+    Agx,
+    /// Cuts each channel off at 1.
+    Clip,
+}
+
+impl ToneCurve {
+    /// Every curve, in order.
+    pub const ALL: [Self; 4] = [Self::Shoulder, Self::Neutral, Self::Agx, Self::Clip];
 }
 
 bitflags! {
@@ -94,6 +131,17 @@ bitflags! {
         /// The scene has lamps.
         const LAMPLIT = 1 << 7;
         const LAMP_SHADOWS = 1 << 8;
+        const SKY_SHADOW = 1 << 9;
+        /// There is an image of that, for opaque surfaces.
+        const SHELTERED = 1 << 10;
+        const REFLECTIONS = 1 << 11;
+        const PLAIN_BACKGROUND = 1 << 12;
+        const METERED = 1 << 13;
+        /// A temporal filter follows.
+        const TEMPORAL = 1 << 14;
+        const BLOOM = 1 << 15;
+        /// Translucent surfaces are drawn a layer at a time.
+        const SORTED = 1 << 16;
     }
 
     /// What a mesh and its material ask of the shaders. In GLSL each is a constant `bool`.
@@ -124,6 +172,8 @@ bitflags! {
         const FACELESS = 1 << 18;
         /// Each triangle's vertices have its own normal, so the G-buffer's normals are worked out once for each vertex.
         const FACETED = 1 << 19;
+        /// A last draw of an unlit, blended surface, which keeps the tone curve off it.
+        const MARKS_UNLIT = 1 << 20;
     }
 
     /// Of a row of the instance table. In GLSL each is a mask, after `INSTANCE_`.

@@ -1,6 +1,6 @@
 //! The specialization constants, which `shaders/common/variant.glsl` reads.
 
-use super::shared::{Display, MaterialFlags, ViewFlags};
+use super::shared::{Display, MaterialFlags, ToneCurve, ViewFlags};
 
 /// Chooses among the forms of a shader, so that a pipeline pays only for what it uses.
 #[derive(Clone, Copy, Default)]
@@ -9,10 +9,11 @@ pub(crate) struct Variant {
     pub filter: u32,
     pub display: Display,
     pub view: ViewFlags,
+    pub curve: ToneCurve,
 }
 
 impl Variant {
     pub fn constants(&self, material: MaterialFlags) -> [u32; 8] {
-        [self.filter, self.display as u32, self.view.bits(), material.bits(), 0, 0, 0, 0]
+        [self.filter, self.display as u32, self.view.bits(), material.bits(), self.curve as u32, 0, 0, 0]
     }
 }

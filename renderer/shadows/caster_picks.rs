@@ -13,7 +13,7 @@ use crate::{
     resident::{Kind, Resident, Shape, Traits},
     scene::Topology,
     shaders::MaterialFlags as Flags,
-    visibility::{DrawState, Pick, near_to_far},
+    visibility::{DrawState, Earlier, Pick, near_to_far},
 };
 
 /// The casters that move, in the order of the planners' lists.
@@ -69,6 +69,19 @@ pub(super) fn for_lamp<'a>(
     picks
 }
 
+/// What stands still in a region of the sky's maps, in the order of `depth`. The sky's light passes as a lamp's does.
+pub(super) fn for_sky<'a>(
+    resident: &'a Resident,
+    touches: impl Fn(&Aabb) -> bool,
+    depth: Plane,
+) -> Vec<(Pick<'a>, DrawState)> {
+    let mut picks =
+        gather(resident, touches, false, std::iter::empty(), |kind| !kind.flags.contains(Flags::TRANSMITS));
+    picks.iter_mut().for_each(|(_, state)| state.blend = Blend::Replace);
+    near_to_far(&mut picks, |bounds| depth.distance(bounds.center()), has_holes);
+    picks
+}
+
 pub(super) fn has_holes(state: &DrawState) -> bool {
     state.flags.contains(Flags::MASKED)
         || (state.flags.contains(Flags::BLENDED) && state.blend == Blend::Replace)
@@ -115,5 +128,7 @@ fn state(kind: &Kind, moving: bool) -> DrawState {
         mirrored: one_sided && kind.traits.contains(Traits::MIRRORED),
         source: kind.source(shape),
         textures: if has_material { kind.textures } else { 0 },
+        order: None,
+        earlier: Earlier::Unread,
     }
 }

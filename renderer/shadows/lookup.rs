@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::{
     cascade::{OVERHANG, Plan, ShadowUniforms, Work},
     lamps::LampPlan,
+    sky::SkyMap,
 };
 use crate::{
     error::Result,
@@ -25,7 +26,7 @@ const LAMPLIT_DEPTH: f64 = 100.0;
 /// One frame's shadows, for passes later in that frame to read.
 #[derive(Clone, Debug)]
 pub struct ShadowMap {
-    /// The cascades, of which there are none if only lamps cast. If a [`Scene`](crate::Scene) cast into them, add [`origin`](Self::origin) to its positions to get theirs.
+    /// The cascades, of which there are none if the sun is down. If a [`Scene`](crate::Scene) cast into them, add [`origin`](Self::origin) to its positions to get theirs.
     pub plan: Plan,
     /// The scene's [origin](crate::Scene::origin).
     pub origin: DVec3,
@@ -37,6 +38,8 @@ pub struct ShadowMap {
     pub tint: Option<ImageHandle>,
     /// The lamps' maps, if any lamp casts.
     pub lamps: Option<LampMap>,
+    /// The sky's, if it was [cast](crate::Frame::cast_all).
+    pub sky: Option<SkyMap>,
 }
 
 /// One frame's lamp shadows.
@@ -52,6 +55,11 @@ pub struct LampMap {
 }
 
 impl ShadowMap {
+    /// With no images yet.
+    pub(super) fn empty(plan: Plan, origin: DVec3, blank: ImageHandle) -> Self {
+        Self { plan, origin, stats: Vec::new(), depth: blank, tint: None, lamps: None, sky: None }
+    }
+
     /// Whether what a camera sees of the cascades' depths lies within the view that they were cast for.
     pub(crate) fn serves(&self, camera: &Camera) -> bool {
         let (own, camera) = (self.plan.camera, camera.translated(self.origin));

@@ -10,6 +10,7 @@ mod lookup;
 mod maps;
 mod scene_casters;
 mod scene_input;
+mod sky;
 mod sun_maps;
 mod system;
 mod tiles;
@@ -18,4 +19,7 @@ pub use casters::{CasterKind, CasterPipeline};
 pub(crate) use casters::{CasterPass, Casters, GROUP, Part};
 pub(crate) use lookup::ShadowInputs;
 pub use lookup::{CascadeStats, GLSL_INCLUDE, LampMap, ShadowMap};
+pub use sky::SkyMap;
+#[cfg(test)]
+pub(crate) use sky::{ShellRow, SkyRows};
 pub use system::Shadows;

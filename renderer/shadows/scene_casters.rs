@@ -6,7 +6,7 @@ use glam::{DVec3, Mat4};
 
 use super::{
     caster_picks::{self, Movers},
-    casters::{CasterKind, CasterPass, Casters, GROUP, Part},
+    casters::{CasterKind, CasterPass, Casters, Clear, Part, TintInputs},
     lamps::LampRegion,
     system::Planned,
 };
@@ -33,15 +33,28 @@ struct RegionConstants {
     padding: [f32; 3],
 }
 
+/// What a region lies in.
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Cascade(usize),
+    Atlas,
+    Sky(u32),
+}
+
 /// Where a region is drawn.
 #[derive(Clone, Copy)]
-struct Place {
-    /// `None` for the lamps' atlas.
-    cascade: Option<usize>,
+pub(super) struct Place {
+    layer: Layer,
     kind: CasterKind,
     /// Unless it is the whole layer.
     viewport: Option<Rect>,
     scissor: Rect,
+}
+
+impl Place {
+    pub fn sky(layer: u32, scissor: Rect) -> Self {
+        Self { layer: Layer::Sky(layer), kind: CasterKind::Static, viewport: None, scissor }
+    }
 }
 
 #[derive(Clone)]
@@ -54,25 +67,40 @@ struct RegionDraws {
 
 /// The jobs of some regions.
 #[derive(Default)]
-pub(super) struct Picked {
+struct Lot {
     jobs: Jobs,
     lists: Vec<(Place, DrawList)>,
+}
+
+/// Regions' picks. They make one lot, unless the device could not cull so many at once.
+#[derive(Default)]
+pub(super) struct Picker(Vec<Lot>);
+
+impl Picker {
+    pub fn add(
+        &mut self,
+        context: &Context,
+        place: Place,
+        viewpoint: Viewpoint,
+        picks: &[(Pick, DrawState)],
+    ) {
+        let instances = picks.iter().map(|(pick, _)| pick.count()).sum();
+        if self.0.last().is_none_or(|lot| !Culling::has_room(context.executor.gpu(), &lot.jobs, instances)) {
+            self.0.push(Lot::default());
+        }
+        let lot = self.0.last_mut().expect("one has just been added");
+        lot.lists.push((place, lot.jobs.sweep(context.scene, context.resident, &viewpoint, picks)));
+    }
 }
 
 pub(super) struct SceneCasters(Vec<RegionDraws>);
 
 impl SceneCasters {
-    /// Picks the casters of every region. They make one lot, unless the device could not cull so many at once.
-    pub fn pick(context: &Context, planned: &Planned, movers: &Movers, up: DVec3) -> Vec<Picked> {
+    /// Picks the casters of every region of the sun's and the lamps'.
+    pub fn pick(context: &Context, planned: &Planned, movers: &Movers, up: DVec3) -> Picker {
         profiling::scope!("pick casters");
-        let (mut lots, mut lot) = (Vec::new(), Picked::default());
-        let mut add = |place: Place, viewpoint: Viewpoint, picks: &[(Pick, DrawState)]| {
-            let instances = picks.iter().map(|(pick, _)| pick.count()).sum();
-            if !Culling::has_room(context.executor.gpu(), &lot.jobs, instances) {
-                lots.push(std::mem::take(&mut lot));
-            }
-            lot.lists.push((place, lot.jobs.sweep(context.scene, context.resident, &viewpoint, picks)));
-        };
+        let mut picker = Picker::default();
+        let mut add = |place, viewpoint, picks: &[_]| picker.add(context, place, viewpoint, picks);
         for (index, cascade) in planned.plan.cascades.iter().enumerate() {
             let (axes, counter) = (Instance::upright(cascade.to_sun, up), Counter::Layer(index));
             let texel = cascade.texel_size.element_product().sqrt();
@@ -81,7 +109,7 @@ impl SceneCasters {
                 for region in kind.regions(&cascade.work) {
                     add(
                         Place {
-                            cascade: Some(index),
+                            layer: Layer::Cascade(index),
                             kind,
                             viewport: None,
                             scissor: kind.texels(region.scissor),
@@ -95,25 +123,28 @@ impl SceneCasters {
         for kind in CasterKind::ALL {
             for region in planned.lamps.iter().flat_map(|plan| kind.regions(&plan.work)) {
                 let picks = caster_picks::for_lamp(context.resident, region, kind, movers);
-                let place =
-                    Place { cascade: None, kind, viewport: Some(region.viewport), scissor: region.scissor };
+                let place = Place {
+                    layer: Layer::Atlas,
+                    kind,
+                    viewport: Some(region.viewport),
+                    scissor: region.scissor,
+                };
                 if !picks.is_empty() {
                     add(place, lamp_viewpoint(region, up), &picks);
                 }
             }
         }
-        lots.push(lot);
-        lots
+        picker
     }
 
     /// Adds a pass that culls each lot.
-    pub fn cull(context: &mut Context, lots: Vec<Picked>) -> Result<Self> {
+    pub fn cull(context: &mut Context, group: &'static str, Picker(lots): Picker) -> Result<Self> {
         let (mut regions, wind_phase) = (Vec::new(), context.scene.wind_phase());
-        for Picked { jobs, lists } in lots {
+        for Lot { jobs, lists } in lots {
             let mut culling = Culling::new(context, jobs)?;
             culling.run(
                 context,
-                GROUP,
+                group,
                 "cull casters",
                 lists.iter().map(|(_, list)| list.sweep).collect(),
                 None,
@@ -170,17 +201,35 @@ fn pipeline(state: &DrawState, more_flags: Flags, for_lamps: bool) -> PipelineDe
 }
 
 impl<'a> Casters<'a> for SceneCasters {
-    fn draw(&self, builder: PassBuilder<'_, 'a>, pass: CasterPass) -> DrawCounts {
-        let cascade = match pass.part {
-            Part::Cascade(index, _) => Some(index),
-            Part::Lamps(_) => None,
+    fn draw(
+        &self,
+        builder: PassBuilder<'_, 'a>,
+        CasterPass { part, kind, clear, tint }: CasterPass,
+    ) -> DrawCounts {
+        let layer = match part {
+            Part::Cascade(index, _) => Layer::Cascade(index),
+            Part::Lamps(_) => Layer::Atlas,
         };
-        let is_own =
-            |region: &&RegionDraws| (region.place.cascade, region.place.kind) == (cascade, pass.kind);
+        self.record(builder, (layer, kind), clear, tint)
+    }
+}
+
+impl SceneCasters {
+    pub fn draw_sky(&self, builder: PassBuilder, layer: u32, clear: Clear) {
+        self.record(builder, (Layer::Sky(layer), CasterKind::Static), clear, None);
+    }
+
+    fn record(
+        &self,
+        builder: PassBuilder,
+        (layer, kind): (Layer, CasterKind),
+        clear: Clear,
+        tint: Option<TintInputs>,
+    ) -> DrawCounts {
+        let is_own = |region: &&RegionDraws| (region.place.layer, region.place.kind) == (layer, kind);
         let regions: Vec<_> = self.0.iter().filter(is_own).cloned().collect();
         let mut counts = DrawCounts::default();
         regions.iter().for_each(|region| counts += region.counts);
-        let (clear, tint) = (pass.clear, pass.tint);
         let more_flags = if tint.is_some_and(|tint| tint.first.is_some()) {
             Flags::SECOND_TINT_LAYER
         } else {
@@ -200,7 +249,11 @@ impl<'a> Casters<'a> for SceneCasters {
                 };
                 // SAFETY: as above.
                 unsafe {
-                    draws.record(commands, |state| pipeline(state, more_flags, cascade.is_none()), prepare)
+                    draws.record(
+                        commands,
+                        |state| pipeline(state, more_flags, layer == Layer::Atlas),
+                        prepare,
+                    )
                 }?;
             }
             Ok(())

@@ -1,11 +1,15 @@
 //! What the planners are told of a scene.
 
+use glam::DVec3;
+
 use super::{
-    cascade::{EntityBounds, EntityReach, Filter, PlanInput, ShadowSettings},
+    cascade::{EntityBounds, EntityReach, Filter, Plan, PlanInput, ShadowSettings},
     caster_picks::Movers,
+    casters::GROUP,
     lamps::LampInput,
     lookup::ShadowMap,
     scene_casters::SceneCasters,
+    sky::SkyMaps,
     system::Shadows,
 };
 use crate::{
@@ -21,15 +25,37 @@ const WINDY_REACH: f64 = 8.0;
 
 impl Shadows {
     /// Fits the maps to a view, whose positions are relative to the scene's first origin, and adds the passes that
-    /// draw the scene's casters where they are out of date. There are none if no light casts.
+    /// draw the scene's casters where they are out of date. The cascades are for the light that lies `toward` there, and
+    /// the sky may cast too. There are no maps if nothing does.
     pub(crate) fn cast_scene(
         &mut self,
         context: &mut Context,
         view: &View,
-        sunny: bool,
+        toward: Option<DVec3>,
+        with_sky: bool,
+    ) -> Result<Option<ShadowMap>> {
+        let map = self.cast_lights(context, view, toward)?;
+        if !with_sky {
+            self.sky = SkyMaps::default();
+            return Ok(map);
+        }
+        let settings = self.settings().clone();
+        let Some(sky) = self.sky.cast(context, view, &settings)? else { return Ok(map) };
+        let unlit = || {
+            let plan = Plan { settings, camera: view.camera, cascades: Vec::new() };
+            ShadowMap::empty(plan, context.scene.origin(), context.resident.blank(context.graph))
+        };
+        Ok(Some(ShadowMap { sky: Some(sky), ..map.unwrap_or_else(unlit) }))
+    }
+
+    fn cast_lights(
+        &mut self,
+        context: &mut Context,
+        view: &View,
+        toward: Option<DVec3>,
     ) -> Result<Option<ShadowMap>> {
         let (scene, camera, lamplit) = (context.scene, view.camera, context.scene.lamps.casting > 0);
-        if !sunny && !lamplit {
+        if toward.is_none() && !lamplit {
             return self.plan(context.executor, None, None, None).map(|_| None);
         }
         let movers = movers(scene, context.resident, &camera, self.settings().wind_distance);
@@ -41,12 +67,12 @@ impl Shadows {
         let receivers = scene.receiver_bounds().union(&view.fog.map_or(Aabb::EMPTY, |fog| fog.bounds));
         let all_round = view.has_secondary_views || scene.mirrors().next().is_some();
         let mut parts = Vec::new();
-        let sun = sunny.then(|| {
+        let sun = toward.map(|to_sun| {
             parts = scene.outline(&camera, reach(self.settings(), &camera));
             parts.extend(view.fog.map(|fog| fog.bounds));
             PlanInput {
                 camera,
-                to_sun: view.sun.direction,
+                to_sun,
                 up: view.up,
                 receivers,
                 casters: scene.bounds().translated(scene.origin()),
@@ -80,7 +106,8 @@ impl Shadows {
         };
         let picked =
             SceneCasters::pick(context, &planned, &Movers { opaque, translucent }, view.up.normalize());
-        let (casters, blank) = (SceneCasters::cull(context, picked)?, context.resident.blank(context.graph));
+        let (casters, blank) =
+            (SceneCasters::cull(context, GROUP, picked)?, context.resident.blank(context.graph));
         Ok(Some(self.draw(context.graph, planned, &casters, blank)))
     }
 }

@@ -9,6 +9,7 @@ use super::{
     lamps::{LampInput, LampPlan},
     lookup::ShadowMap,
     maps::Maps,
+    sky::SkyMaps,
     sun_maps::{State, SunMaps},
 };
 use crate::{
@@ -26,6 +27,7 @@ pub struct Shadows {
     settings: ShadowSettings,
     sun: SunMaps,
     lamps: Option<LampMaps>,
+    pub(super) sky: SkyMaps,
     /// Of the last frame that drew them.
     drawn: Receipt,
 }
@@ -33,7 +35,13 @@ pub struct Shadows {
 impl Shadows {
     /// Shadows with nothing cached. Their images are made when they are first drawn.
     pub fn new(settings: ShadowSettings) -> Result<Self> {
-        Ok(Self { sun: SunMaps::new(settings.clone())?, settings, lamps: None, drawn: Receipt::default() })
+        Ok(Self {
+            sun: SunMaps::new(settings.clone())?,
+            settings,
+            lamps: None,
+            sky: SkyMaps::default(),
+            drawn: Receipt::default(),
+        })
     }
 
     /// The current settings.
@@ -56,6 +64,7 @@ impl Shadows {
     pub fn invalidate_all(&mut self) {
         self.sun.planners().for_each(Planner::invalidate_all);
         self.lamps.iter_mut().for_each(|lamps| lamps.planner.invalidate_all());
+        self.sky.invalidate_all();
     }
 
     /// Makes the point `new_origin` the origin of a world that the host draws. For a [`Scene`], call
@@ -65,9 +74,14 @@ impl Shadows {
         self.lamps.iter_mut().try_for_each(|lamps| lamps.planner.shift_origin(new_origin))
     }
 
-    /// The device memory of all its maps and pools, as the allocator counts.
+    /// The device memory of the sun's and the lamps' maps and pools, as the allocator counts.
     pub fn bytes(&self) -> u64 {
         self.sun.maps.as_ref().map_or(0, Maps::bytes) + self.lamps.as_ref().map_or(0, LampMaps::bytes)
+    }
+
+    /// The same for the sky's.
+    pub fn sky_bytes(&self) -> u64 {
+        self.sky.bytes()
     }
 
     /// Plans a frame, unless it has no light. With a `scene`, the cache follows that scene's changes.
@@ -123,7 +137,7 @@ impl Shadows {
         blank: ImageHandle,
     ) -> ShadowMap {
         let Planned { plan, lamps, origin, sun, receipt } = planned;
-        let mut map = ShadowMap { plan, origin, stats: Vec::new(), depth: blank, tint: None, lamps: None };
+        let mut map = ShadowMap::empty(plan, origin, blank);
         if let Some((maps, state)) = sun {
             self.sun.pending = Some((receipt.clone(), state));
             (map.stats, map.depth, map.tint) = maps.draw(graph, &map.plan, casters);

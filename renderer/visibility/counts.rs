@@ -13,8 +13,8 @@ use crate::{
 
 /// How many of a shadow map's layers are counted apart.
 const LAYERS: usize = 8;
-/// Triangles and draws, for the cameras, for the lamps and for each layer.
-type Words = [[u32; 2]; 2 + LAYERS];
+/// Triangles and draws, for the cameras, for the lamps, for the sky and for each layer.
+type Words = [[u32; 2]; 3 + LAYERS];
 const BYTES: u64 = size_of::<Words>() as u64;
 
 /// An amount of drawing.
@@ -43,6 +43,8 @@ pub struct FrameCounts {
     pub cascades: [DrawCounts; LAYERS],
     /// Into the lamps' maps.
     pub lamps: DrawCounts,
+    /// Into the sky's.
+    pub sky: DrawCounts,
     /// The vertices that were skinned or morphed for all those.
     pub deformed_vertices: u64,
 }
@@ -52,6 +54,7 @@ pub struct FrameCounts {
 pub(crate) enum Counter {
     Cameras,
     Lamps,
+    Sky,
     Layer(usize),
 }
 
@@ -60,7 +63,8 @@ impl Counter {
         match self {
             Self::Cameras => 0,
             Self::Lamps => 1,
-            Self::Layer(layer) => 2 + layer.min(LAYERS - 1) as u32,
+            Self::Sky => 2,
+            Self::Layer(layer) => 3 + layer.min(LAYERS - 1) as u32,
         }
     }
 }
@@ -135,9 +139,9 @@ impl Counters {
         });
         let Some((frame, readback)) = done.max_by_key(|(frame, _)| *frame) else { return };
         let words: Words = bytemuck::pod_read_unaligned(readback.buffer.mapped());
-        let [cameras, lamps, cascades @ ..] =
+        let [cameras, lamps, sky, cascades @ ..] =
             words.map(|[triangles, draws]| DrawCounts { triangles: triangles.into(), draws: draws.into() });
         let deformed_vertices = readback.deformed_vertices;
-        self.latest = Some((frame, FrameCounts { cameras, cascades, lamps, deformed_vertices }));
+        self.latest = Some((frame, FrameCounts { cameras, cascades, lamps, sky, deformed_vertices }));
     }
 }

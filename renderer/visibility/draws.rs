@@ -7,7 +7,7 @@ use ash::vk::{self, Format};
 use super::{
     context::Context,
     cull::{Buffers, Culling, Draw, Record},
-    jobs::{DrawList, DrawState},
+    jobs::{DrawList, DrawState, Earlier},
 };
 use crate::{
     error::Result,
@@ -37,6 +37,12 @@ const RECORD_LAYOUT: VertexLayout = VertexLayout {
 /// What a pipeline that draws with `state` reads.
 pub(crate) fn vertex_buffers(state: &DrawState) -> &'static [VertexLayout] {
     match (state.source.vertex, state.shape) {
+        (Vertex::Plain, _) if state.earlier != Earlier::Unread => {
+            const { &[PLAIN_LAYOUT, RECORD_LAYOUT, positions_of(PLAIN_LAYOUT)] }
+        }
+        (Vertex::Detailed, _) if state.earlier != Earlier::Unread => {
+            const { &[DETAILED_LAYOUT, RECORD_LAYOUT, positions_of(DETAILED_LAYOUT)] }
+        }
         (Vertex::Position, _) => &[POSITION_LAYOUT, RECORD_LAYOUT],
         (Vertex::Plain, Shape::Surface) => &[PLAIN_LAYOUT, RECORD_LAYOUT],
         (Vertex::Detailed, Shape::Surface) => &[DETAILED_LAYOUT, RECORD_LAYOUT],
@@ -45,10 +51,11 @@ pub(crate) fn vertex_buffers(state: &DrawState) -> &'static [VertexLayout] {
     }
 }
 
+#[derive(Clone)]
 struct Call {
     state: DrawState,
-    /// Its indices, and its vertices.
-    geometry: [BufferHandle; 2],
+    /// Its indices, its vertices, and those as they were.
+    geometry: [BufferHandle; 3],
     maps: [Binding; 5],
     draws: Range<u64>,
 }
@@ -66,7 +73,9 @@ impl Draws {
             let maps = context.resident.maps(context.scene, call.material, call.state.flags)?;
             let page = context.resident.page(context.graph, call.state.source.page);
             let deformed = culling.deformed.as_ref().filter(|_| call.state.source.posed);
-            let geometry = [page, deformed.map_or(page, |deformed| deformed.vertices)];
+            let vertices = deformed.map_or(page, |deformed| deformed.vertices);
+            let reposed = deformed.filter(|_| call.state.earlier == Earlier::Reposed);
+            let geometry = [page, vertices, reposed.map_or(vertices, |deformed| deformed.before)];
             Ok(Call { state: call.state, geometry, maps, draws: call.draws.clone() })
         });
         Ok(Self {
@@ -77,6 +86,26 @@ impl Draws {
 
     pub fn is_empty(&self) -> bool {
         self.calls.is_empty()
+    }
+
+    /// The calls whose states pass a test.
+    pub fn only(&self, test: impl Fn(&DrawState) -> bool) -> Self {
+        Self { calls: self.calls.iter().filter(|call| test(&call.state)).cloned().collect(), ..*self }
+    }
+
+    /// The same calls, with other flags or blending.
+    pub fn restated(&self, change: impl Fn(DrawState) -> DrawState) -> Self {
+        let call = |call: &Call| Call { state: change(call.state), ..call.clone() };
+        Self { calls: self.calls.iter().map(call).collect(), ..*self }
+    }
+
+    /// Each run of calls that have one key.
+    pub fn runs<K: PartialEq>(
+        &self,
+        key: impl Fn(&DrawState) -> K + Copy,
+    ) -> impl Iterator<Item = (K, Self)> {
+        let runs = self.calls.chunk_by(move |a, b| key(&a.state) == key(&b.state));
+        runs.map(move |run| (key(&run[0].state), Self { calls: run.into(), ..*self }))
     }
 
     /// Says what a pass that records `all` reads.
@@ -131,8 +160,8 @@ impl Draws {
                     commands.bind(1, &[&[Binding::Buffer(materials)], &maps[..]].concat())?;
                 }
                 if bound_geometry.replace(geometry) != Some(geometry) {
-                    let [indices, vertices] = geometry.map(|buffer| commands.buffer(buffer));
-                    commands.geometry(indices, [vertices, records]);
+                    let [indices, vertices, before] = geometry.map(|buffer| commands.buffer(buffer));
+                    commands.geometry(indices, [vertices, records, before]);
                 }
                 commands.draw_indirect(
                     draws.part(range.start * stride, (range.end - range.start) * stride),

@@ -60,6 +60,19 @@ pub(crate) struct DrawState {
     pub source: Source,
     /// A hash of the textures.
     pub textures: u64,
+    /// A translucent instance's draw order.
+    pub order: Option<i32>,
+    pub earlier: Earlier,
+}
+
+/// Where a draw's vertices were in their mesh in the last frame, which it reads from a third buffer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Earlier {
+    Unread,
+    /// Where they are.
+    Placed,
+    /// Where the pose before put them.
+    Reposed,
 }
 
 /// One indirect call.
@@ -162,7 +175,10 @@ impl Jobs {
             let vertices = scene.parts(&placed.instance).0.vertices_at(finest)[state.shape as usize].clone();
             let (id, page, is_shaded) =
                 (placed.id, resident.kind(placed.id).page, state.shape == Shape::Surface);
-            self.posed.push((self.jobs.len(), Need { id, page, vertices, is_shaded }));
+            self.posed.push((
+                self.jobs.len(),
+                Need { id, page, vertices, is_shaded, is_reposed: state.earlier == Earlier::Reposed },
+            ));
         }
         let parts = if is_whole { 1 } else { parts(step.clusters) };
         let (first, members, batches) = match pick {

@@ -19,7 +19,7 @@ pub(crate) use counts::{Counter, Counters};
 pub use counts::{DrawCounts, FrameCounts};
 pub(crate) use cull::Culling;
 pub(crate) use draws::{Draws, MATERIAL_SET, vertex_buffers};
-pub(crate) use jobs::{DrawList, DrawState, Jobs};
+pub(crate) use jobs::{DrawList, DrawState, Earlier, Jobs};
 pub(crate) use occlusion::{Occlusion, Pyramids};
 pub(crate) use picks::{Pick, near_to_far};
 pub(crate) use viewpoint::{Sweep, Viewpoint};

@@ -4,12 +4,12 @@
 //! draws whatever of the rest the new one doesn't hide. The old pyramid is only a guess, so nothing is ever late.
 
 use ash::vk::{Format, ImageUsageFlags as Usage};
-use glam::{DMat4, DVec3, UVec2, Vec2};
+use glam::{DMat4, DVec3, UVec2};
 
 use super::{context::Context, viewpoint::Sweep};
 use crate::{
     error::Result,
-    geometry::{Camera, Projection, ndc_from_pixel},
+    geometry::{Camera, ndc_from_pixel},
     gpu::{
         Binding,
         BindingKind::{Sampled, Storage},
@@ -96,16 +96,9 @@ impl Occlusion {
     fn against(&self, camera: &Camera, sweep: Sweep) -> Sweep {
         let offset: DVec3 = self.camera.eye() - camera.eye();
         let clip_from_position = camera.clip_from_position(None) * DMat4::from_translation(offset);
-        let lens = camera.lens;
-        let (clearance, slope) = (CLEARANCE * lens.pixel_size(self.size.y), 1.0 / (lens.far - lens.near));
-        // Depth is a multiple of 1 / distance, or of the distance, plus a constant.
-        let nearer = match lens.projection {
-            Projection::Perspective => [1.0 + clearance, clearance * lens.near * slope],
-            Projection::Orthographic => [1.0, clearance * slope],
-        };
         Sweep {
             pixel_from_position: (ndc_from_pixel(self.size).inverse() * clip_from_position).as_mat4(),
-            nearer: Vec2::from(nearer.map(|number| number as f32)),
+            nearer: camera.lens.nearer(CLEARANCE * camera.lens.pixel_size(self.size.y)).as_vec2(),
             last_pixel: (self.size - 1).as_vec2(),
             flags: sweep.flags | SweepFlags::OCCLUDED.bits(),
             ..sweep

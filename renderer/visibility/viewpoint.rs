@@ -120,6 +120,11 @@ impl Viewpoint {
         Self::new(origin, if rays.is_none() { (0.0, texel) } else { (texel, 0.0) }, tolerance, sweep)
     }
 
+    pub fn counted_as(mut self, counter: Counter) -> Self {
+        self.sweep.counter = counter.index();
+        self
+    }
+
     fn new(origin: DVec3, footprint: (f64, f64), tolerance: f64, sweep: Sweep) -> Self {
         let [origin_high, origin_low] = split_position(origin);
         let [at_origin, tolerance_rate] = [footprint.0, footprint.1].map(|width| (width * tolerance) as f32);

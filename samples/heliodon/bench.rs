@@ -29,12 +29,14 @@ struct Results {
     shadow_draws: f64,
     shadow_texels_redrawn: f64,
     shadow_texels_copied: f64,
+    sky_triangles: f64,
     view_triangles: f64,
     view_draws: f64,
     deformed_vertices: f64,
     /// Made during the timed frames.
     allocations: u64,
     shadow_bytes: u64,
+    sky_bytes: u64,
     total_bytes: u64,
 }
 
@@ -70,6 +72,7 @@ fn measure(args: &BenchArgs) -> Result<Results> {
 
         let (_, counts) = session.host.renderer().draw_counts().unwrap_or_default();
         results.view_triangles += counts.cameras.triangles as f64 * share;
+        results.sky_triangles += counts.sky.triangles as f64 * share;
         results.view_draws += counts.cameras.draws as f64 * share;
         results.deformed_vertices += counts.deformed_vertices as f64 * share;
         for cascade in counts.cascades.into_iter().chain([counts.lamps]) {
@@ -105,9 +108,10 @@ fn measure(args: &BenchArgs) -> Result<Results> {
     results.passes.sort_by(|a, b| (a.group, &a.name).cmp(&(b.group, &b.name)));
     results.allocations = session.host.gpu().allocations_made() - allocations;
     (results.shadow_bytes, results.total_bytes) = (
-        session.show.shadows.bytes() + session.show.minimap_shadows.bytes(),
+        session.show.kept.shadows.bytes() + session.show.kept.minimap_shadows.bytes(),
         session.host.gpu().memory_in_use(),
     );
+    results.sky_bytes = session.show.kept.shadows.sky_bytes();
     session.finish().map(|()| results)
 }
 
@@ -126,6 +130,7 @@ fn summary(results: &Results) -> String {
             results.shadow_texels_redrawn,
             results.shadow_texels_copied
         ),
+        format!("sky        {:.0} triangles, {:.1} MiB", results.sky_triangles, mib(results.sky_bytes)),
         format!("view       {:.0} triangles, {:.0} draws", results.view_triangles, results.view_draws),
         format!("skinning   {:.0} vertices", results.deformed_vertices),
         format!(

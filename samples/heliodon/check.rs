@@ -18,6 +18,8 @@ use crate::{
 
 /// Lamps are judged where they would give this share of what shows as white.
 const DIMMEST: f64 = 0.02;
+/// Beside a sun, that is at least this share of its light.
+const MOST_DIMMED: f32 = 1e-6;
 
 pub fn run(args: &CheckArgs) -> Result<()> {
     let (frames, judged) = args.run.frames_for(&args.judge)?;
@@ -33,17 +35,23 @@ pub fn run(args: &CheckArgs) -> Result<()> {
         if !judged.contains(&frame) {
             continue;
         }
-        let (View { camera, sun, white_lux, .. }, scene) = (report.view, session.show.stage.scene());
+        let (&View { camera, sun, white_lux, sun_lux, .. }, scene) =
+            (&report.shot.view, session.show.stage.scene());
         let mut truths = Vec::new();
         if args.light != Some(Light::Lamps) && sun.color != Vec3::ZERO {
             let planned = report.shadows.and_then(|map| Some(map.plan.cascades.last()?.far));
-            let distance = session.show.shadows.settings().distance.or(planned).unwrap_or(f64::INFINITY);
+            let distance = session.show.kept.shadows.settings().distance.or(planned).unwrap_or(f64::INFINITY);
             truths.push((Display::Shadow, Truth::trace(scene, &camera, &sun, size, distance)));
         }
         if args.light != Some(Light::Sun) && scene.lamps().next().is_some() {
             truths.push((
                 Display::Lamps,
-                Truth::trace_lamps(scene, &camera, size, DIMMEST * f64::from(white_lux)),
+                Truth::trace_lamps(
+                    scene,
+                    &camera,
+                    size,
+                    DIMMEST * f64::from(white_lux.max(MOST_DIMMED * sun_lux)),
+                ),
             ));
         }
         for (display, truth) in truths {

@@ -1,15 +1,16 @@
 //! The command line.
 
+mod picture;
+
 use std::{path::PathBuf, sync::LazyLock};
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, ValueEnum, builder::PossibleValue, value_parser};
 use heliodon::{Display, Filter, Preset, ShadowSettings, glam::UVec2, host::HostOptions};
 
-use crate::{
-    names::{Choice, Named},
-    settings_file::SettingsFile,
-};
+use crate::names::{Choice, Named};
+pub use picture::open_sky;
+use picture::{EffectArgs, SceneArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,8 @@ Examples:
 const RENDER_EXAMPLES: &str = "\
 Examples:
   heliodon render model.glb --out model.png
+  heliodon render house.glb --eye 2,1.6,4 --target 0,1,0 --place 48.2,16.4 --time 2027-06-21T18:00+02:00 --out room.png
+  heliodon render model.glb --sky studio.hdr --background clear --tone-curve neutral --out model.png
   heliodon render town --save 0,59 --view cascades --out frames
   heliodon render board --view shadow --filter soft --sun-diameter 3 --out mask.png";
 
@@ -47,7 +50,7 @@ Examples:
   heliodon graph town --frames 1                the first frame, which fills the cache
   heliodon graph town --dot | dot -Tsvg > frame.svg";
 
-/// Draws glTF files and built-in scenes with cached shadows from the sun and from lamps.
+/// Draws glTF files and built-in scenes with cached shadows from the sun, the sky and lamps.
 #[derive(Parser)]
 #[command(name = "heliodon", version, after_help = EXAMPLES)]
 pub enum Command {
@@ -238,6 +241,10 @@ pub struct SharedArgs {
     #[arg(long)]
     pub validate: bool,
     #[command(flatten)]
+    pub scene: SceneArgs,
+    #[command(flatten)]
+    pub effects: EffectArgs,
+    #[command(flatten)]
     pub shadows: ShadowArgs,
     #[command(flatten)]
     pub profiling: ProfilingArgs,
@@ -331,12 +338,9 @@ pub struct ShadowArgs {
 }
 
 impl ShadowArgs {
-    /// The flags, over the settings `file` or the preset.
-    pub fn resolve(&self, file: Option<&SettingsFile>) -> Result<ShadowSettings> {
-        let base = match file {
-            Some(file) => file.settings.clone(),
-            None => self.preset.map_or(Preset::High, |preset| preset.value).into(),
-        };
+    /// The flags, over those of a settings `file` or the preset.
+    pub fn resolve(&self, file: Option<ShadowSettings>) -> Result<ShadowSettings> {
+        let base = file.unwrap_or_else(|| self.preset.map_or(Preset::High, |preset| preset.value).into());
         let settings = ShadowSettings {
             distance: self.shadow_distance.or(base.distance),
             cascades: self.cascades.unwrap_or(base.cascades),

@@ -23,7 +23,7 @@ const ASPECT: f64 = 16.0 / 9.0;
 pub fn glb(stage: &mut dyn Stage, frames: u32) -> Result<Vec<u8>> {
     stage.seek(0.0, None)?;
     let mut file = Document::default();
-    let lux = stage.white_lux().unwrap_or(View::new(stage.camera(ASPECT), stage.sun()).white_lux);
+    let lux = stage.sun_lux().unwrap_or(View::new(stage.camera(ASPECT), stage.sun()).sun_lux);
     let sun = (Subject::Sun, Lamp::directional(-stage.sun().direction, lux).with_color(stage.sun().color));
     let lamps = stage.scene().lamps().map(|(id, lamp)| (Subject::Lamp(id), lamp));
     let lights: Vec<_> = [sun].into_iter().filter(|(_, sun)| sun.color != Vec3::ZERO).chain(lamps).collect();

@@ -56,7 +56,7 @@ impl File {
         self.model.lamps().next().is_some()
     }
 
-    /// Exposure suits the sun, unless lamps outshine it over much of the picture at some time in the animation.
+    /// Under a sun, lamps count only if they light much of the picture at some time in the animation.
     fn meter(&mut self) -> Option<f32> {
         let (duration, mut brightest) = (self.model.duration(), [None::<f32>; 2]);
         for pose in 0..if duration > 0.0 && self.has_lamps() { METERED_POSES } else { 1 } {
@@ -72,11 +72,7 @@ impl File {
         let [overall, where_lit] = brightest;
         let is_up =
             self.model.sun_moves() || self.model.sun().is_some_and(|sun| sun.direction.y >= LEVEL.start);
-        self.model
-            .sun_lux()
-            .filter(|lux| is_up && lux.is_normal())
-            .map(|sun| sun.max(overall.unwrap_or(0.0)))
-            .or(where_lit)
+        if is_up { Some(overall.unwrap_or(f32::MIN_POSITIVE)) } else { where_lit }
     }
 
     fn frame(&mut self) -> Framing {
@@ -126,12 +122,11 @@ impl Stage for File {
 
     fn sun(&self) -> Sun {
         let sun = self.model.sun().unwrap_or(if self.has_lamps() { Sun::DOWN } else { Sun::default() });
-        let share = self.model.sun_lux().zip(self.white_lux()).map_or(1.0, |(own, white)| own / white);
-        Sun {
-            sets: self.model.sun_moves() || !LEVEL.contains(&sun.direction.y),
-            color: sun.color * share,
-            ..sun
-        }
+        Sun { sets: self.model.sun_moves() || !LEVEL.contains(&sun.direction.y), ..sun }
+    }
+
+    fn sun_lux(&self) -> Option<f32> {
+        self.model.sun_lux().filter(|lux| lux.is_normal())
     }
 
     fn white_lux(&self) -> Option<f32> {

@@ -16,11 +16,15 @@ pub fn minimap_view(main: &View, scene: &Aabb, reach: f64) -> Option<View> {
         DVec3::NEG_Z,
         Lens::orthographic(reach, 1.0, 0.0, f64::INFINITY),
     );
-    camera.validate().ok().map(|()| View {
-        display: main.display,
-        white_lux: main.white_lux,
-        ..View::new(camera, main.sun)
-    })
+    let mut view = camera.validate().ok().map(|()| lit_like(main, camera))?;
+    // It would take as much memory as the main view's.
+    view.effects.sky_shadow = false;
+    Some(view)
+}
+
+fn lit_like(main: &View, camera: Camera) -> View {
+    let View { display, sun_lux, white_lux, effects, .. } = *main;
+    View { display, sun_lux, white_lux, effects, sky: main.sky.clone(), ..View::new(camera, main.sun) }
 }
 
 /// In the top right corner.
@@ -45,12 +49,8 @@ pub fn probe(frame: &mut Frame, shadows: Option<&ShadowMap>, main: &View, target
     let (eye, lens) = (main.camera.eye(), Lens::perspective(90f64.to_radians(), 1.0, near, far));
     let faces = [DVec3::NEG_X, DVec3::NEG_Z, DVec3::X, DVec3::Z, DVec3::Y, DVec3::NEG_Y];
     faces.into_iter().zip(0..).try_for_each(|(toward, i)| {
-        let view = View {
-            display: main.display,
-            white_lux: main.white_lux,
-            secondary: true,
-            ..View::new(Camera::look_at(eye, eye + toward, DVec3::Y, lens), main.sun)
-        };
+        let view =
+            View { secondary: true, ..lit_like(main, Camera::look_at(eye, eye + toward, DVec3::Y, lens)) };
         draw(frame, shadows, &view, side, target, UVec2::new(i * side, size.y - side))
     })
 }

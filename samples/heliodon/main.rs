@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod cli;
+mod color;
 mod export;
 mod file;
 mod framing;

@@ -1,7 +1,7 @@
 //! What the command line and the panel call the library's choices.
 
 use clap::{ValueEnum, builder::PossibleValue};
-use heliodon::{Display, Filter, Preset};
+use heliodon::{Display, Filter, Preset, ToneCurve};
 
 /// A value, with its name and a line of help.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +53,24 @@ impl Named for Display {
             "atlas",
             "The lamps' maps: red where this frame redrew them, yellow where it drew entities",
         ),
+        choice(
+            Self::Sky,
+            "sky",
+            "The share of an even sky's light that reaches opaque surfaces, as linear grey",
+        ),
+    ];
+}
+
+impl Named for ToneCurve {
+    const CHOICES: &[Choice<Self>] = &[
+        choice(
+            Self::Shoulder,
+            "shoulder",
+            "Leaves colours as they are up to 0.7, and rolls brighter ones off",
+        ),
+        choice(Self::Neutral, "neutral", "Khronos PBR Neutral: true base colours under a white light"),
+        choice(Self::Agx, "agx", "AgX: sixteen stops, as on film"),
+        choice(Self::Clip, "clip", "Cuts each channel off at 1"),
     ];
 }
 

@@ -13,6 +13,8 @@ use indicatif::{ProgressBar, ProgressBarIter, ProgressFinish, ProgressIterator, 
 use same_file::is_same_file;
 use tempfile::NamedTempFile;
 
+use crate::color;
+
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -94,10 +96,17 @@ impl Pending {
         write().with_context(|| self.failure())
     }
 
-    /// Writes red alone if `grey`, and otherwise red, green and blue.
+    /// Writes red alone if `grey`, and otherwise red, green, blue and any alpha that matters.
     pub fn finish_png(self, picture: &Picture, grey: bool) -> Result<()> {
-        let (channels, color) = if grey { (1, ExtendedColorType::L8) } else { (3, ExtendedColorType::Rgb8) };
-        let bytes: Vec<_> = picture.pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
+        let pixels = picture.pixels.iter().copied();
+        let (bytes, color): (Vec<_>, _) = match grey {
+            true => (pixels.map(|pixel| pixel[0]).collect(), ExtendedColorType::L8),
+            false if pixels.clone().all(|pixel| pixel[3] == u8::MAX) => (
+                pixels.flat_map(|[red, green, blue, _]| [red, green, blue]).collect(),
+                ExtendedColorType::Rgb8,
+            ),
+            false => (pixels.flat_map(color::straighten).collect(), ExtendedColorType::Rgba8),
+        };
         let mut png = Vec::new();
         PngEncoder::new(&mut png).write_image(&bytes, picture.size.x, picture.size.y, color)?;
         self.finish(&png)

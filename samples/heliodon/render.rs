@@ -39,7 +39,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let mut session = Session::open(&args.run, display, files.values())?;
     session.from_outside = args.view == ViewName::Frozen;
     for frame in output::frames(frames) {
-        session.draw(frame)?;
+        // Whether or not it is saved, so that saving one frame changes no other.
+        session.draw(frame).and_then(|drawn| session.converge(drawn))?;
         if let Some(file) = files.remove(&frame) {
             file.finish_png(&session.picture()?, display.is_a_mask())?;
         }

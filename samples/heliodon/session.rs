@@ -2,12 +2,18 @@
 
 use anyhow::Result;
 use heliodon::{
-    Display, ShadowMap, View,
+    Display, ShadowMap,
     graph::{PersistentImage, Schedule},
     host::{Host, Picture},
 };
 
-use crate::{cli::RunArgs, output::Pending, probes::Probes, show::Show, stage::FRAME_RATE};
+use crate::{
+    cli::RunArgs,
+    output::Pending,
+    probes::Probes,
+    show::{Shot, Show},
+    stage::FRAME_RATE,
+};
 
 pub struct Session {
     pub show: Show,
@@ -20,7 +26,7 @@ pub struct Session {
 
 /// What one frame did.
 pub struct Report {
-    pub view: View,
+    pub shot: Shot,
     pub shadows: Option<ShadowMap>,
     pub schedule: Schedule,
 }
@@ -70,19 +76,30 @@ impl Session {
         }
         profiling::scope!("frame");
         let (show, size) = (&mut self.show, self.target.desc().size.as_dvec2());
-        {
-            profiling::scope!("update the scene");
-            show.stage.seek(seconds, None)?;
+        show.seek(seconds, None)?;
+        let camera = show.camera(size.x / size.y);
+        let shot = show.shot(camera, self.from_outside.then(|| show.observer(&camera)));
+        self.submit_shot(shot)
+    }
+
+    /// Draws what was `drawn` again until its edges are smooth, as they are not in the frame of a cut.
+    pub fn converge(&mut self, mut drawn: Report) -> Result<()> {
+        while !self.show.kept.history.is_converged() {
+            self.probes.check_interrupt()?;
+            drawn = self.submit_shot(drawn.shot)?;
         }
-        let camera = show.stage.camera(size.x / size.y);
-        let mut shot = show.shot(camera, show.stage.sun(), self.from_outside.then(|| show.observer(&camera)));
+        Ok(())
+    }
+
+    fn submit_shot(&mut self, mut shot: Shot) -> Result<Report> {
+        let show = &mut self.show;
         let (shadows, schedule) = self.host.frame(show.stage.scene(), |frame| {
             let target = frame.graph.persistent(&self.target);
-            let shadows = shot.cast(frame, &mut show.shadows, &mut show.minimap_shadows)?;
-            shot.draw(frame, shadows.as_ref(), target).map(|()| shadows)
+            let shadows = shot.cast(frame, &mut show.kept)?;
+            shot.draw(frame, &mut show.kept.history, shadows.as_ref(), target).map(|()| shadows)
         })?;
         self.probes.submitted(&self.host);
-        Ok(Report { view: shot.view, shadows, schedule })
+        Ok(Report { shot, shadows, schedule })
     }
 
     /// Waits until every frame has finished.

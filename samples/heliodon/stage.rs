@@ -1,6 +1,7 @@
 //! What the commands show: a scene that changes with time, with its camera and sun.
 
 mod catalog;
+mod directed;
 
 use std::path::PathBuf;
 
@@ -8,6 +9,7 @@ use anyhow::Result;
 use heliodon::{Camera, Fog, Scene, Sun, glam::DVec3, import::Model};
 
 pub use catalog::{help, open};
+pub use directed::Direction;
 
 /// Frame `i` shows time `i / FRAME_RATE`.
 pub const FRAME_RATE: f64 = 60.0;
@@ -26,7 +28,12 @@ pub trait Stage {
     /// The sun at the time last sought.
     fn sun(&self) -> Sun;
 
-    /// The lux from lamps that should look as bright as a white sun, if the usual figure doesn't suit them.
+    /// What its sun gives at noon, if its lamps are not in true proportion to a real one.
+    fn sun_lux(&self) -> Option<f32> {
+        None
+    }
+
+    /// The lux from lamps to expose for with no adaptation, if the usual figure doesn't suit them.
     fn white_lux(&self) -> Option<f32> {
         None
     }

@@ -12,10 +12,17 @@ const float SHORT_NORMAL = 0.2;
 // A normal map may not tilt a normal into the surface.
 const float LEAST_MAPPED_Z = 0.01;
 
+// The temporal filter averages over a pixel, so under it a texture can be read this many levels finer.
+const float TEMPORAL_BIAS = -0.75;
+
+vec4 read(sampler2D map, int slot) {
+    return TEMPORAL ? texture(map, uvOf(slot), TEMPORAL_BIAS) : texture(map, uvOf(slot));
+}
+
 // Tilts a normal by the normal map, in a tangent frame found from derivatives.
 vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
     vec2 at = uvOf(NORMAL), uvDx = dFdx(at), uvDy = dFdy(at);
-    vec3 texel = texture(normalMap, at).xyz * 2.0 - 1.0;
+    vec3 texel = read(normalMap, NORMAL).xyz * 2.0 - 1.0;
     // No normal points straight in, so this is a map with two channels.
     if (texel.z == -1.0) texel.z = sqrt(max(1.0 - dot(texel.xy, texel.xy), 0.0));
     float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y) * (gl_FrontFacing ? 1.0 : -1.0);
@@ -31,6 +38,7 @@ vec3 applyNormalMap(vec3 normal, vec3 dx, vec3 dy) {
 // Its normals are left at any length, since the G-buffer keeps only their directions.
 Surface readSurface(out float alpha) {
     Surface s;
+    s.pixel = gl_FragCoord.xyz;
     s.position = position;
     s.slack = unpackSlack(factors.x);
     s.unlit = UNLIT;
@@ -51,17 +59,17 @@ Surface readSurface(out float alpha) {
     if (NORMAL_MAP) s.normal = applyNormalMap(normalize(s.normal), dx, dy);
 
     vec4 color = untexturedColor();
-    if (BASE_COLOR_MAP) color *= texture(baseColorMap, uvOf(BASE_COLOR));
+    if (BASE_COLOR_MAP) color *= read(baseColorMap, BASE_COLOR);
     s.albedo = color.rgb;
     alpha = color.a;
 
     vec2 metalRough = metallicRoughnessFactors();
-    if (METALLIC_ROUGHNESS_MAP) metalRough *= texture(metallicRoughnessMap, uvOf(METALLIC_ROUGHNESS)).bg;
+    if (METALLIC_ROUGHNESS_MAP) metalRough *= read(metallicRoughnessMap, METALLIC_ROUGHNESS).bg;
     s.metallic = metalRough.x;
     s.roughness = metalRough.y;
-    s.occlusion = OCCLUSION_MAP ? mix(1.0, texture(occlusionMap, uvOf(OCCLUSION)).r, material.occlusionStrength) : 1.0;
+    s.occlusion = OCCLUSION_MAP ? mix(1.0, read(occlusionMap, OCCLUSION).r, material.occlusionStrength) : 1.0;
     s.emissive = EMITS ? material.emissive : vec3(0.0);
-    if (EMITS && EMISSIVE_MAP) s.emissive *= texture(emissiveMap, uvOf(EMISSIVE)).rgb;
+    if (EMITS && EMISSIVE_MAP) s.emissive *= read(emissiveMap, EMISSIVE).rgb;
 
     if (MASKED && isCutOut(pointColor())) discard;
     return s;

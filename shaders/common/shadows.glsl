@@ -4,5 +4,6 @@
 #define HELIODON_LAMP_BINDING 4
 #define HELIODON_FILTER FILTER
 #define HELIODON_TINTED TINTED
+#define HELIODON_TEMPORAL TEMPORAL
 #define HELIODON_ANYWHERE SECONDARY
 #include "../include/heliodon_shadows.glsl"

@@ -1,30 +1,45 @@
-// The sky, as a backdrop and as a light.
+// The open sky as a light, and the exposure that all light has.
 
-// Seen from afar, the ground is these shares of its own colour, the zenith's and the horizon's.
-const vec3 DISTANT_GROUND = vec3(0.7, 0.4, 0.1);
-// The cosines between which the sun's disc fades in: a little wider than the real one, so that it shows.
-const vec2 SUN_RIM = vec2(0.99990, 0.99996);
-// The disc's brightness and its glow's, against a white surface in the sun.
-const float SUN_DISC = 20.0, SUN_GLOW = 0.12;
-// The shares of the zenith's and the horizon's colours that light level ground.
-const vec2 SKY_LIGHT = vec2(0.3, 0.28);
+#ifndef SKY_GLSL
+#define SKY_GLSL
 
-vec3 skyGradient(float height) {
+// What the meter found. The pass that writes it defines METER.
+#ifndef METER
+readonly
+#endif
+layout(set = 0, binding = 10) buffer Metered {
+    vec3 bounce; // the lamps' light that comes back from all round, as exposed
+    float gain;
+    vec3 fill;   // the same of the daylight that has got indoors
+} metered;
+
+// The night sky glows with the lights below it, so exposure leaves it alone: at the horizon, and overhead.
+const vec3 NIGHT_HORIZON = vec3(0.02, 0.027, 0.05), NIGHT_ZENITH = vec3(0.004, 0.008, 0.024);
+// What it gives level ground, and what that gives back.
+const vec3 NIGHT_LIGHT = vec3(0.012, 0.018, 0.04), NIGHT_GROUND = vec3(0.004, 0.005, 0.009);
+
+// Multiplies the view's lights.
+float gain() {
+    return METERED ? metered.gain : 1.0;
+}
+
+vec3 nightGlow(float height) {
     float haze = 1.0 - abs(height);
     haze *= haze;
     haze *= haze;
-    if (height > 0.0) return mix(view.zenith.rgb, view.horizon.rgb, haze);
-    return mix(mat3(view.ground.rgb, view.zenith.rgb, view.horizon.rgb) * DISTANT_GROUND, view.horizon.rgb, haze * haze);
+    return mix(height > 0.0 ? NIGHT_ZENITH : NIGHT_GROUND, NIGHT_HORIZON, height > 0.0 ? haze : haze * haze) * view.night * view.stops;
 }
 
-vec3 skyBackdrop(vec3 direction) {
-    float toward = max(dot(direction, view.toSun), 0.0), glow = toward * toward;
-    glow *= glow;
-    float disc = smoothstep(SUN_RIM.x, SUN_RIM.y, toward);
-    return skyGradient(dot(direction, view.up)) + view.sunlight * (SUN_GLOW * glow * glow + SUN_DISC * disc);
+// The light on a matt surface from the whole sky and the ground, before the meter's gain.
+vec3 daylight(vec3 normal) {
+    vec4 n = vec4(normal, 1.0);
+    if (!REFLECTIONS) return max(n * mat3x4(view.ambient[0][3], view.ambient[1][3], view.ambient[2][3]), 0.0);
+    return max(n * mat3x4(view.ambient[0] * n, view.ambient[1] * n, view.ambient[2] * n), 0.0);
 }
 
-// The light on a matt surface from the whole sky and the ground.
+// The same as exposed, with the night's glow.
 vec3 skyAmbient(vec3 normal) {
-    return mix(view.ground.rgb, SKY_LIGHT.x * view.zenith.rgb + SKY_LIGHT.y * view.horizon.rgb, 0.5 + 0.5 * dot(normal, view.up));
+    return daylight(normal) * gain() + mix(NIGHT_GROUND, NIGHT_LIGHT, 0.5 + 0.5 * dot(normal, view.up)) * (view.night * view.stops);
 }
+
+#endif

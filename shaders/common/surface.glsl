@@ -3,6 +3,7 @@
 #include "packing.glsl"
 
 struct Surface {
+    vec3 pixel;      // as gl_FragCoord has it
     vec3 position;
     vec3 normal;     // for shading
     vec3 faceNormal; // the triangle's own, on the viewer's side
@@ -28,10 +29,10 @@ uvec4 packSurface(Surface s, uvec2 normals) {
                  packEmission(s.emissive, s.metallic) | (s.unlit ? UNLIT_BIT : 0));
 }
 
-Surface unpackSurface(uvec4 words, vec3 position) {
+Surface unpackSurface(uvec4 words, vec3 pixel) {
     vec3 shading = unpackFields(words.y, NORMAL_STEPS, NORMAL_SHIFTS);
     vec3 face = unpackFields(words.z, FACE_STEPS, NORMAL_SHIFTS);
-    return Surface(position, unfoldNormal(shading.xy), unfoldNormal(face.xy), unpackAlbedo(words.x), unpackEmission(words.w),
-                   unpackMetallic(words.w), shading.z, face.z, unpackSlack(words.x), (words.w & UNLIT_BIT) != 0,
-                   (words.z & SPRITE_BIT) != 0);
+    return Surface(pixel, positionAt(pixel.xy, pixel.z), unfoldNormal(shading.xy), unfoldNormal(face.xy), unpackAlbedo(words.x),
+                   unpackEmission(words.w), unpackMetallic(words.w), shading.z, face.z, unpackSlack(words.x),
+                   (words.w & UNLIT_BIT) != 0, (words.z & SPRITE_BIT) != 0);
 }

@@ -33,6 +33,12 @@ bool isCutOut(vec4 color) {
     return MASKED && color.a < material.cutoff;
 }
 
+// For maps that hold no colours.
+bool stopsLight(vec4 color) {
+    const float OPAQUE = 0.9;
+    return !isCutOut(color) && !(BLENDED && color.a < OPAQUE);
+}
+
 float transmission() {
     return TRANSMITS ? material.transmission : 0.0;
 }

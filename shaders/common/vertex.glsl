@@ -29,9 +29,17 @@ void moveUv(int slot) {
     movedUvs[slot] = vec2(dot(u.xyz, given), dot(v.xyz, given));
 }
 
-// Relative to the viewpoint's origin.
+// From the mesh's space to positions relative to the viewpoint's origin.
+vec3 place(vec3 position, float windPhase) {
+    if (SWAYS) {
+        float phase = windPhase + dot(position, WIND_WAVES);
+        position += material.sway * clamp(meshUvs.z, 0.0, 1.0) * mix(sin(phase), sin(FLUTTER_RATE * phase), FLUTTER);
+    }
+    return vec4(position, 1.0) * mat3x4(row0, row1, row2);
+}
+
+// Places the vertex, and passes on what its fragments need of the material.
 vec3 placeVertex(float windPhase) {
-    vec3 position = meshPosition;
     instanceFactors = factors;
     if (DETAILED) {
         uv = meshUvs.xy;
@@ -44,9 +52,5 @@ vec3 placeVertex(float windPhase) {
         if (OCCLUSION_MAP) moveUv(OCCLUSION);
         if (EMISSIVE_MAP) moveUv(EMISSIVE);
     }
-    if (SWAYS) {
-        float phase = windPhase + dot(position, WIND_WAVES);
-        position += material.sway * clamp(meshUvs.z, 0.0, 1.0) * mix(sin(phase), sin(FLUTTER_RATE * phase), FLUTTER);
-    }
-    return vec4(position, 1.0) * mat3x4(row0, row1, row2);
+    return place(meshPosition, windPhase);
 }

@@ -6,9 +6,11 @@
 //   HELIODON_FILTER    the filter that the settings name (HELIODON_BILINEAR)
 //   HELIODON_TINTED    whether translucent casters colour the light (false)
 //   HELIODON_ANYWHERE  whether points may lie outside the view that the cascades were fitted to (false)
+//   HELIODON_TEMPORAL  whether a temporal filter follows (false). The soft filter then takes a few taps, turned by
+//                      heliodonNoise, which you set from 0 to 1 for each pixel and frame
 //   HELIODON_LAMP_BINDING  the binding of the lamps' storage buffer; the atlas takes the next (none: no heliodonLamplight)
 //   HELIODON_LAMP_CASTER   for the fragment shader of a caster under lamps, which gets heliodonLampDepth and nothing else
-// The filter and the two after it may be specialization constants. A shader need not bind what it doesn't call.
+// The filter and the three after it may be specialization constants. A shader need not bind what it doesn't call.
 //
 // Positions are relative to the origin that the uniforms were made for.
 
@@ -48,6 +50,11 @@ float heliodonLampDepth() {
 #ifndef HELIODON_ANYWHERE
 #define HELIODON_ANYWHERE false
 #endif
+#ifndef HELIODON_TEMPORAL
+#define HELIODON_TEMPORAL false
+#endif
+
+float heliodonNoise = 0.0;
 
 struct HeliodonCascade {
     mat3x4 texelFromPosition;  // transposed; to texels from the window's centre, and depth from 0 to 1
@@ -118,8 +125,9 @@ const vec2 HELIODON_PANE_GAP = vec2(0.5, 2.5);
 const float HELIODON_PANE_STEPS = 8.0;
 // The soft filter counts a caster that lies within this many of its penumbra's radii,
 const float HELIODON_SEARCH_ROOM = 6.0;
-// takes between these many taps,
+// takes between these many taps, or before a temporal filter this many,
 const vec2 HELIODON_SOFT_TAPS = vec2(8.0, 64.0);
+const float HELIODON_TEMPORAL_TAPS = 4.0;
 // and falls back on the receiver's own texels, with this weight, if none of them has a say.
 const float HELIODON_FALLBACK_WEIGHT = 1e-3;
 // The rounding of a position that a shader has worked out, as a share of its length.
@@ -199,14 +207,17 @@ float heliodonSmooth(HeliodonReceiver r, float worldRadius, vec3 pixelAlong) {
 // Percentage-closer soft shadows (Fernando, 2005). The search spirals out geometrically, so that it finds a
 // thin caster near by as surely as a wide one far up.
 float heliodonSoft(HeliodonReceiver r) {
-    const int SEARCH_TAPS = 24;
+    // The last few search taps all lie on the rim.
+    const int SEARCH_TAPS = HELIODON_TEMPORAL ? 6 : 24, RIM_TAPS = HELIODON_TEMPORAL ? 2 : 4;
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     HeliodonCascade c = heliodon.cascades[r.cascade];
     float texel = max(c.texelSize.x, c.texelSize.y), depth = r.depth, spread = c.depthRange * heliodon.sunSpread;
     if (c.penumbra < 0.5 * texel) return heliodonBilinear(r, vec2(0.0));
 
-    vec2 direction = vec2(1.0, 0.0), found = vec2(0.0);
-    float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - 4));
+    float turn = radians(360.0) * heliodonNoise, stagger = HELIODON_TEMPORAL ? fract(13.0 * heliodonNoise) : 0.5;
+    vec2 direction = HELIODON_TEMPORAL ? vec2(cos(turn), sin(turn)) : vec2(1.0, 0.0), found = vec2(0.0);
+    float reach = 0.25 * texel, growth = pow(c.penumbra / reach, 1.0 / float(SEARCH_TAPS - RIM_TAPS));
+    if (HELIODON_TEMPORAL) reach *= pow(growth, stagger);
     for (int i = 0; i < SEARCH_TAPS; i++) {
         vec2 corner = round(r.texel + min(reach, c.penumbra) * direction / c.texelSize);
         vec4 casters = heliodonCasters(r, corner), radii = (depth - casters) * spread;
@@ -220,7 +231,8 @@ float heliodonSoft(HeliodonReceiver r) {
     if (radius < 0.25 * min(c.texelSize.x, c.texelSize.y)) return heliodonBilinear(r, vec2(0.0));
 
     // Each tap spans a texel, so a narrow penumbra needs few.
-    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), HELIODON_SOFT_TAPS.x, HELIODON_SOFT_TAPS.y), i = 0.5;
+    float taps = clamp(ceil(4.0 * radius * radius / (c.texelSize.x * c.texelSize.y)), HELIODON_SOFT_TAPS.x, HELIODON_SOFT_TAPS.y), i = stagger;
+    if (HELIODON_TEMPORAL) taps = HELIODON_TEMPORAL_TAPS;
     vec2 sum = HELIODON_FALLBACK_WEIGHT * vec2(heliodonBilinear(r, vec2(0.0)), 1.0);
     do {
         reach = radius * sqrt(i / taps);

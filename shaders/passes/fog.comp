@@ -9,9 +9,10 @@
 #include "../common/packing.glsl"
 #include "../common/lamps.glsl"
 #include "../common/sky.glsl"
+#include "../common/skylight.glsl"
 
 layout(local_size_x = WORKGROUP_SIDE, local_size_y = WORKGROUP_SIDE) in;
-layout(set = 0, binding = 8, rgba16f) uniform writeonly image2DArray volume;
+layout(set = 0, binding = 11, rgba16f) uniform writeonly image2DArray volume;
 
 // Fog scatters these amounts of sunlight evenly and forward, against a white matt surface, and this much of the sky's.
 const float EVEN = 0.25, FORWARD = 0.3, SKY_SHARE = 0.25;
@@ -32,7 +33,7 @@ vec3 lamplight(vec2 uv, vec3 position, vec3 direction, float stretch) {
         Ray ray = nextLamp(walk);
         if (ray.color != vec3(0.0)) sum += ray.color * lampVisibility(walk, ray, vec3(0.0), 0.0) * phase(dot(direction, ray.toLamp));
     }
-    return sum * view.exposure;
+    return sum * view.perLux * gain();
 }
 
 void main() {
@@ -51,14 +52,16 @@ void main() {
 
     // Neighbouring rays sample each layer at different depths, which filtering then averages.
     float jitter = (float(cell.x & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
-    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)), ambient = SKY_SHARE * skyAmbient(view.up);
+    vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)) * gain(), ambient = SKY_SHARE * skyAmbient(view.up);
     vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
     for (int layer = 0; layer < size.z; layer++) {
         float from = max(fogDepth(float(layer) / float(size.z)), first);
         float to = min(fogDepth(float(layer + 1) / float(size.z)), last);
         if (from < to) {
             vec3 position = start + ray * mix(from, to, jitter);
-            vec3 light = sunlight * (SHADOWED ? heliodonSunlightInAir(position) : vec3(1.0)) + ambient;
+            vec3 light = sunlight * (SHADOWED ? heliodonSunlightInAir(position) : vec3(1.0));
+            uint way = (uint(cell.x & 1 | (cell.y & 1) << 1) + 4 * uint(layer)) % (SKY_DIRECTIONS / 2) + SKY_DIRECTIONS / 2;
+            light += ambient * (SKY_SHADOW ? skyInAir(position, way) : 1.0);
             if (LAMPLIT) light += lamplight((vec2(cell) + 0.5) / vec2(size.xy), position, direction, length(ray) * (to - from));
             float survives = exp(-view.fogDensity * length(ray) * (to - from));
             fog = vec4(fog.rgb + fog.a * (1.0 - survives) * light, fog.a * survives);

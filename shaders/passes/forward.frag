@@ -6,24 +6,45 @@
 #include "../common/surface.glsl"
 #include "../common/fragment.glsl"
 #include "../common/shading.glsl"
+#include "../common/layers.glsl"
 
-layout(set = 0, binding = 9) uniform sampler2D reflection;
+layout(set = 0, binding = 15) uniform sampler2D reflection;
+layout(set = 0, binding = 16) uniform sampler2DArray layerStarts;
+
+// Which layer this draw is for. The one after the last holds all the rest.
+layout(push_constant) uniform Turn {
+    int layer;
+    int layers;
+} turn;
 
 layout(location = 0) out vec4 color;
 
+bool isInTurn() {
+    vec2 uv = gl_FragCoord.xy * view.inverseSize;
+    float before = endOfLayer(textureLod(layerStarts, vec3(uv, turn.layer - 1), 0.0).r);
+    float own = endOfLayer(textureLod(layerStarts, vec3(uv, turn.layer), 0.0).r);
+    return (turn.layer == 0 || gl_FragCoord.z < before) && (turn.layer == turn.layers || gl_FragCoord.z >= own);
+}
+
 void main() {
+    bool isDue = !SORTED || isInTurn();
+    if (SORTED && !anyInQuad(isDue)) discard;
     float alpha;
     Surface s = readSurface(alpha);
+    if (!isDue) discard;
     s.normal = normalize(s.normal);
     s.faceNormal = normalize(s.faceNormal);
-    if (FILTERS_BEHIND) {
-        color = vec4(transmittance(vec4(s.albedo, alpha)), 1.0);
+    vec3 passed = transmittance(vec4(s.albedo, alpha));
+    if (FILTERS_BEHIND || MARKS_UNLIT) {
+        color = FILTERS_BEHIND ? vec4(passed, 1.0) : vec4(0.0, 0.0, 0.0, alpha * (1.0 + view.marks.x));
         return;
     }
-    vec3 light = shade(s, sunAt(s), 1.0 - transmission());
+    bool isLayer = BLENDED || TRANSMITS;
+    vec4 light = shade(s, sunAt(s), isLayer || MIRROR ? shelterOffScreen(s) : shelterOnScreen(s), 1.0 - transmission());
     if (MIRROR) {
         vec3 share = schlick(vec3(material.mirror), vec3(1.0), abs(dot(s.normal, towardEye(s.position))));
-        light = mix(light, texelFetch(reflection, ivec2(gl_FragCoord.xy), 0).rgb, share);
+        light.rgb = mix(light.rgb, texelFetch(reflection, ivec2(gl_FragCoord.xy), 0).rgb, share);
     }
-    color = vec4(toTarget(light, dot(s.position, view.forward)), 1.0) * (BLENDED ? alpha : 1.0);
+    light.rgb = fogged(light.rgb, dot(s.position, view.forward));
+    color = isLayer ? vec4(light.rgb * (BLENDED ? alpha : 1.0), 1.0 - dot(passed, vec3(1.0 / 3.0))) : toTarget(light, s.unlit);
 }

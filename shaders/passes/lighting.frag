@@ -6,8 +6,8 @@
 #include "../common/surface.glsl"
 #include "../common/shading.glsl"
 
-layout(set = 0, binding = 9) uniform usampler2D gbuffer;
-layout(set = 0, binding = 10) uniform sampler2D depthBuffer;
+layout(set = 0, binding = 15) uniform usampler2D gbuffer;
+layout(set = 0, binding = 16) uniform sampler2D depthBuffer;
 
 layout(location = 0) out vec4 color;
 
@@ -42,10 +42,11 @@ void main() {
         color = skyPixel();
         return;
     }
-    Surface s = unpackSurface(texelFetch(gbuffer, ivec2(gl_FragCoord.xy), 0), positionAt(gl_FragCoord.xy, depth));
+    Surface s = unpackSurface(texelFetch(gbuffer, ivec2(gl_FragCoord.xy), 0), vec3(gl_FragCoord.xy, depth));
     HeliodonSample sun = sunAt(s);
     if (CONTACT && s.slack > 0.0 && sun.light != vec3(0.0)) {
         sun.light = min(sun.light, 1.0 - heliodon.strength * (1.0 - contactShadow(s)));
     }
-    color = vec4(toTarget(shade(s, sun, 1.0), dot(s.position, view.forward)), 1.0);
+    vec4 light = shade(s, sun, shelterOnScreen(s), 1.0);
+    color = toTarget(vec4(fogged(light.rgb, dot(s.position, view.forward)), light.a), s.unlit);
 }

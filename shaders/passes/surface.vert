@@ -9,6 +9,9 @@ layout(location = 0) out vec3 vertexPosition;
 layout(location = 1) out vec3 vertexNormal;
 layout(location = 5) flat out uint facetNormal;
 
+// The motion pass must find the very same depths.
+invariant gl_Position;
+
 void main() {
     vec3 position = placeVertex(view.windPhase);
     vertexPosition = position;

@@ -1,9 +1,9 @@
 #version 460
-// Cuts the holes in an alpha-masked caster.
+// Cuts the holes in an alpha-masked caster, or for the sky in a blended one.
 
 #include "../common/variant.glsl"
 #include "../common/textures.glsl"
 
 void main() {
-    if (isCutOut(pointColor())) discard;
+    if (!stopsLight(pointColor())) discard;
 }

@@ -6,10 +6,6 @@
 #define HELIODON_LAMP_CASTER
 #include "../include/heliodon_shadows.glsl"
 
-// A blended surface stops a lamp's light from this alpha up.
-const float OPAQUE = 0.9;
-
 void main() {
-    vec4 color = pointColor();
-    gl_FragDepth = isCutOut(color) || (BLENDED && color.a < OPAQUE) ? 1.0 : heliodonLampDepth();
+    gl_FragDepth = stopsLight(pointColor()) ? heliodonLampDepth() : 1.0;
 }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use egui::{Align2, Event, Key, PointerButton, Response, Sense, Ui, Vec2};
 use heliodon::{
-    Display, Projection,
+    Display, Projection, Sun,
     glam::{DVec2, DVec3},
 };
 
@@ -52,7 +52,7 @@ const GESTURES: [(&str, &str); 8] = [
     ("Click, right click", "dig, build"),
     ("Drop a file", "open glTF, or settings"),
     ("W A S D Q E", "move; faster with Shift"),
-    ("1 to 8", "lit, shadow, cascades, tiles, texels, maps, lamps, atlas"),
+    ("1 to 9", "lit, shadow, cascades, tiles, texels, maps, lamps, atlas, sky"),
 ];
 
 const MOVES: [(Key, DVec3); 6] = [
@@ -86,8 +86,8 @@ fn read_mouse(ui: &Ui, picture: &Response, state: &mut State) {
     let drag = wide(picture.drag_delta() / window.height());
     if drag != DVec2::ZERO {
         if picture.dragged_by(PointerButton::Secondary) {
-            let angles = sun_angles(state.sun().direction) - drag * PI;
-            state.to_sun = Some(sun_direction(angles));
+            let [azimuth, elevation] = state.show.sun().angles();
+            state.show.direction.to_sun = Some(sun_direction(azimuth + drag.x * PI, elevation - drag.y * PI));
         } else if shift || picture.dragged_by(PointerButton::Middle) {
             state.take_control().pan(drag);
         } else {
@@ -141,15 +141,9 @@ pub fn help(ui: &Ui, open: &mut bool) {
     });
 }
 
-/// The azimuth from +Z toward +X, and the elevation, in radians.
-pub fn sun_angles(to_sun: DVec3) -> DVec2 {
-    DVec2::new(to_sun.x.atan2(to_sun.z), to_sun.y.atan2(to_sun.x.hypot(to_sun.z)))
-}
-
 /// The sun stops just short of the zenith, where it would lose its azimuth.
-pub fn sun_direction(angles: DVec2) -> DVec3 {
-    let (azimuth, elevation) = (angles.x, angles.y.clamp(-0.4999 * PI, 0.4999 * PI));
-    (DVec3::new(azimuth.sin(), 0.0, azimuth.cos()) * elevation.cos()).with_y(elevation.sin())
+pub fn sun_direction(azimuth: f64, elevation: f64) -> DVec3 {
+    Sun::from_angles(azimuth, elevation.clamp(-0.4999 * PI, 0.4999 * PI)).direction
 }
 
 fn swap<T: PartialEq>(value: &mut T, one: T, other: T) {

@@ -2,6 +2,7 @@
 
 mod controls;
 mod destroyed;
+mod effects;
 mod painter;
 mod panel;
 mod rig;
@@ -16,7 +17,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use egui::ViewportId;
-use heliodon::{Error, glam::UVec2, host::WindowHost};
+use heliodon::{Error, History, glam::UVec2, host::WindowHost};
 use winit::{
     application::ApplicationHandler,
     dpi::LogicalSize,
@@ -184,14 +185,16 @@ impl Viewer {
         let mut shot = self.state.advance(f64::from(size.x) / f64::from(size.y))?;
         let (show, display) = (&mut self.state.show, shot.view.display);
         let screenshot = self.state.wants_screenshot.then(|| self.presenter.host().target(size, display));
-        let screenshot = screenshot.transpose()?;
+        let (screenshot, mut stand_in) = (screenshot.transpose()?, History::new());
         let presented = self.presenter.present(show.stage.scene(), size, |frame, window| {
-            let shadows = shot.cast(frame, &mut show.shadows, &mut show.minimap_shadows)?;
+            let shadows = shot.cast(frame, &mut show.kept)?;
+            // The screenshot is the frame that carries on from the last, and the window gets a stand-in.
+            let mut history = &mut show.kept.history;
             if let Some(image) = &screenshot {
                 let image = frame.graph.persistent(image);
-                shot.draw(frame, shadows.as_ref(), image)?;
+                shot.draw(frame, std::mem::replace(&mut history, &mut stand_in), shadows.as_ref(), image)?;
             }
-            shot.draw(frame, shadows.as_ref(), window)?;
+            shot.draw(frame, history, shadows.as_ref(), window)?;
             self.painter.paint(&mut frame.graph, window);
             Ok(shadows)
         })?;
@@ -199,7 +202,7 @@ impl Viewer {
 
         let host = self.presenter.host();
         self.probes.submitted(host);
-        self.statistics.record(host, show.shadows.bytes(), shadows);
+        self.statistics.record(host, show.kept.shadows.bytes(), shadows);
         self.state.confirm();
         self.frames = self.frames.saturating_add(1);
         if let Some(image) = screenshot {

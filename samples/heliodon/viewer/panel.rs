@@ -6,7 +6,8 @@ use egui::{Align2, CollapsingHeader, ComboBox, DragValue, Slider, SliderClamping
 use heliodon::Projection;
 
 use super::{
-    controls::{self, sun_angles, sun_direction},
+    controls::{self, sun_direction},
+    effects,
     rig::Mode,
     settings::{self, choices},
     state::State,
@@ -25,6 +26,7 @@ pub fn show(ui: &mut Ui, state: &mut State, statistics: &Statistics) {
                     state.wants_capture |= ui.button("Capture").clicked();
                 });
                 section(ui, "Picture", true, |ui| picture(ui, state));
+                section(ui, "Finish and sky", false, |ui| effects::edit(ui, &mut state.show));
                 section(ui, "Camera, time and sun", false, |ui| {
                     camera(ui, state);
                     file(ui, state);
@@ -141,21 +143,23 @@ fn time(ui: &mut Ui, state: &mut State) {
 }
 
 fn sun(ui: &mut Ui, state: &mut State) {
-    let mut degrees = sun_angles(state.sun().direction).map(f64::to_degrees);
-    let mut slider = |value: &mut f64, most: f64, name| {
-        ui.add(Slider::new(value, -most..=most).clamping(SliderClamping::Edits).suffix("°").text(name))
-            .changed()
+    let [mut azimuth, mut elevation] = state.show.sun().angles().map(f64::to_degrees);
+    let mut slider = |value: &mut f64, range, name| {
+        ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).suffix("°").text(name)).changed()
     };
-    if slider(&mut degrees.x, 180.0, "sun azimuth") | slider(&mut degrees.y, 90.0, "sun elevation") {
-        state.to_sun = Some(sun_direction(degrees.map(f64::to_radians)));
+    let to_sun = &mut state.show.direction.to_sun;
+    if slider(&mut azimuth, 0.0..=359.9, "sun azimuth")
+        | slider(&mut elevation, -90.0..=90.0, "sun elevation")
+    {
+        *to_sun = Some(sun_direction(azimuth.to_radians(), elevation.to_radians()));
     }
-    if ui.add_enabled(state.to_sun.is_some(), egui::Button::new("Back to the scene's sun")).clicked() {
-        state.to_sun = None;
+    if ui.add_enabled(to_sun.is_some(), egui::Button::new("Back to the scene's sun")).clicked() {
+        *to_sun = None;
     }
 }
 
 fn shadows(ui: &mut Ui, state: &mut State) {
-    settings::edit(ui, &mut state.draft, state.show.shadows.settings().distance);
+    settings::edit(ui, &mut state.draft, state.show.kept.shadows.settings().distance);
     let file =
         state.settings_file.as_ref().map_or("a new file".into(), |file| file.path.display().to_string());
     match state.show.set_settings(&state.draft) {

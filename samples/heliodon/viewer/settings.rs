@@ -64,7 +64,7 @@ pub fn choices<T: Named>(ui: &mut Ui, is_current: impl Fn(T) -> bool) -> Option<
 }
 
 /// The range is only what can be dragged to: any value can be typed, or come from a file.
-fn slider<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>, name: &str) -> Slider<'a> {
+pub fn slider<'a, T: Numeric>(value: &'a mut T, range: RangeInclusive<T>, name: &str) -> Slider<'a> {
     Slider::new(value, range).clamping(SliderClamping::Never).update_while_editing(false).text(name)
 }
 

@@ -4,15 +4,15 @@ use std::{path::Path, time::Instant};
 
 use anyhow::Result;
 use heliodon::{
-    Camera, ShadowSettings, Sun,
+    Camera, ShadowSettings,
     glam::{DVec2, DVec3},
 };
 
 use super::rig::Rig;
 use crate::{
-    cli::ViewArgs,
+    cli::{ViewArgs, open_sky},
     file::File,
-    settings_file::SettingsFile,
+    settings_file::{Settings, SettingsFile},
     show::{Look, Shot, Show},
     stage::{Edit, FRAME_RATE},
 };
@@ -33,8 +33,8 @@ pub struct State {
     pub rig: Option<Rig>,
     /// The camera that the shadows stay fitted to.
     frozen: Option<Frozen>,
-    /// The user's sun, in place of the stage's.
-    pub to_sun: Option<DVec3>,
+    /// The sun as the command line has it.
+    given_sun: Option<DVec3>,
     pub vsync: bool,
     pub panel: bool,
     pub help: bool,
@@ -67,12 +67,12 @@ impl State {
         Self {
             draft: show.settings().clone(),
             settings_file: show.settings_file.take(),
+            given_sun: show.direction.to_sun,
             show,
             seconds: 0.0,
             paused: args.paused,
             rig: None,
             frozen: None,
-            to_sun: None,
             vsync: !args.no_vsync,
             panel: true,
             help: false,
@@ -89,16 +89,17 @@ impl State {
 
     /// Brings the stage up to the present, and says what to draw.
     pub fn advance(&mut self, aspect: f64) -> Result<Shot> {
-        profiling::scope!("update the scene");
         self.aspect = aspect;
-        if let Some(last) = self.last_frame.replace(Instant::now()).filter(|_| !self.paused) {
-            self.seconds += last.elapsed().as_secs_f64().min(LONGEST_STEP);
+        if let Some(last) = self.last_frame.replace(Instant::now()) {
+            let step = last.elapsed().as_secs_f64().min(LONGEST_STEP);
+            self.seconds += if self.paused { 0.0 } else { step };
+            self.show.kept.history.set_frame_time(step as f32)?;
         }
         let eye = self.frozen_camera().or(self.rig.map(|_| self.camera())).map(|camera| camera.eye());
-        self.show.stage.seek(self.seconds, eye)?;
+        self.show.seek(self.seconds, eye)?;
         Ok(match self.frozen_camera() {
-            Some(frozen) => self.show.shot(frozen, self.sun(), Some(self.camera())),
-            None => self.show.shot(self.camera(), self.sun(), None),
+            Some(frozen) => self.show.shot(frozen, Some(self.camera())),
+            None => self.show.shot(self.camera(), None),
         })
     }
 
@@ -123,17 +124,12 @@ impl State {
     pub fn camera(&self) -> Camera {
         match &self.rig {
             Some(rig) => rig.camera(self.aspect, &self.show.stage.scene().bounds(), self.origin()),
-            None => self.show.stage.camera(self.aspect),
+            None => self.show.camera(self.aspect),
         }
     }
 
     pub fn frozen_camera(&self) -> Option<Camera> {
         self.frozen.as_ref().map(|frozen| frozen.camera.translated(-self.origin()))
-    }
-
-    pub fn sun(&self) -> Sun {
-        let sun = self.show.stage.sun();
-        Sun { direction: self.to_sun.unwrap_or(sun.direction), ..sun }
     }
 
     fn origin(&self) -> DVec3 {
@@ -160,7 +156,7 @@ impl State {
 
     /// Gives the camera and the sun back to the stage.
     pub fn reset(&mut self) {
-        (self.rig, self.frozen, self.to_sun) = (None, None, None);
+        (self.rig, self.frozen, self.show.direction.to_sun) = (None, None, self.given_sun);
     }
 
     pub fn step(&mut self, frames: f64) {
@@ -176,14 +172,23 @@ impl State {
         self.report(edited);
     }
 
-    /// Shows a glTF file, or takes the settings in a TOML file. If that fails, nothing changes.
+    /// Shows a glTF file, or takes the settings in a TOML file or the sky in an environment map. If that fails, nothing
+    /// changes.
     pub fn open(&mut self, path: &Path) -> Result<String> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        let is = |kind: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+        if is("toml") {
             let file = SettingsFile::load(path)?;
-            self.show.set_settings(&file.settings)?;
-            (self.draft, self.settings_file) = (file.settings.clone(), Some(file));
+            let Settings { shadows, effects } = file.settings.clone();
+            effects.validate()?;
+            self.show.set_settings(&shadows)?;
+            (self.draft, self.show.look.effects, self.settings_file) = (shadows, effects, Some(file));
+        } else if is("hdr") || is("exr") {
+            self.show.sky = open_sky(path, 0.0)?;
+            self.show.sky_map = Some((self.show.sky.clone(), path.into()));
         } else {
-            let show = Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
+            let mut show =
+                Show::new(Box::new(File::open(path)?), self.show.look, self.show.settings().clone())?;
+            (show.sky, show.sky_map) = (self.show.sky.clone(), self.show.sky_map.clone());
             self.replaced.get_or_insert(std::mem::replace(&mut self.show, show));
             self.seconds = 0.0;
             self.reset();
@@ -192,9 +197,10 @@ impl State {
     }
 
     pub fn save_settings(&mut self) {
+        let settings = Settings { shadows: self.draft.clone(), effects: self.show.look.effects };
         let saved = match &mut self.settings_file {
-            Some(file) => file.save(&self.draft).map(|()| file),
-            none => SettingsFile::create(Path::new(""), &self.draft).map(|file| none.insert(file)),
+            Some(file) => file.save(&settings).map(|()| file),
+            none => SettingsFile::create(Path::new(""), &settings).map(|file| none.insert(file)),
         };
         let message = saved.map(|file| format!("saved {}", file.path.display()));
         self.announce(message);
@@ -252,7 +258,7 @@ mod tests {
         (state.show.look.samples, state.draft.resolution) = (8, 8192);
         state.show.set_settings(&state.draft).unwrap();
         state.retreat(anyhow::anyhow!("too much")).unwrap();
-        assert_eq!((state.show.look.samples, state.show.shadows.settings().resolution), (1, 2048));
+        assert_eq!((state.show.look.samples, state.show.kept.shadows.settings().resolution), (1, 2048));
         assert_eq!(&state.draft, state.show.settings());
         assert!(state.retreat(anyhow::anyhow!("still too much")).is_err());
     }
@@ -260,10 +266,13 @@ mod tests {
     #[test]
     fn invalid_settings_leave_the_last_valid_ones() {
         let mut state = state("board");
-        let valid = state.show.shadows.settings().clone();
+        let valid = state.show.kept.shadows.settings().clone();
         (state.draft.cascades, state.draft.entity_cascades) = (2, Some(5));
         assert!(state.show.set_settings(&state.draft).is_err());
-        assert_eq!((state.show.shadows.settings(), state.show.settings().cascades), (&valid, valid.cascades));
+        assert_eq!(
+            (state.show.kept.shadows.settings(), state.show.settings().cascades),
+            (&valid, valid.cascades)
+        );
     }
 
     #[test]

@@ -37,7 +37,7 @@ impl Clouds {
     const WIND: DVec2 = dvec2(1.5, 0.4);
 
     pub fn new(scene: &mut Scene) -> Result<Self> {
-        let material = scene.add_material(Material { emissive: Vec3::splat(0.3), ..Material::default() })?;
+        let material = scene.add_material(Material::default())?;
         let cloud = |plot: IVec2| {
             let (mut model, rng) = (Model::default(), &mut random(("cloud", plot)));
             for row in 0..rng.u8(3..6) {
