@@ -48,6 +48,12 @@ typedef struct HeliodonActor HeliodonActor;
 // An animation, for any skeleton that has the joints and values that it names. Any threads may share one.
 typedef struct HeliodonClip HeliodonClip;
 
+// An environment map. It never changes, so any threads may share it.
+typedef struct HeliodonEnvironment HeliodonEnvironment;
+
+// What a view remembers of its last frames. Use it with one renderer, once a frame at most.
+typedef struct HeliodonHistory HeliodonHistory;
+
 // Shares out and caches the lamps' shadows for one view. It assumes that each plan's work is done: after a frame that
 // was dropped, invalidate everything.
 typedef struct HeliodonLampPlanner HeliodonLampPlanner;
@@ -189,6 +195,36 @@ typedef struct {
     HeliodonVec3 max;
 } HeliodonBox;
 
+// What shows where no surface does.
+typedef uint32_t HeliodonBackground;
+
+// How light is brought into a display's range.
+typedef uint32_t HeliodonToneCurve;
+
+// What finishes a picture. Start from `heliodon_effects_default`; with every field zero, all are off.
+typedef struct {
+    // `sizeof` this struct.
+    size_t struct_size;
+    // The share of light that spreads into a glow, 0 to 1.
+    double bloom;
+    // How many stops brighter than usual the picture is.
+    double exposure;
+    // How light is brought into a display's range.
+    HeliodonToneCurve tone_curve;
+    // How many translucent layers are put in order in each pixel, up to 16.
+    uint32_t sorted_layers;
+    // Smooth edges over time. It takes a `HeliodonHistory`.
+    bool antialiasing;
+    // Sky light reaches a surface only as far as that sees the sky. It takes `heliodon_frame_cast_all`.
+    bool sky_shadow;
+    // Glossy surfaces show the sky itself.
+    bool reflections;
+    // Expose for the light on what is in view.
+    bool adaptation;
+    // Hide the steps of an 8-bit target in faint noise.
+    bool dither;
+} HeliodonEffects;
+
 // One picture of a scene. The fields after `sun_color` may be left zero.
 typedef struct {
     // `sizeof` this struct.
@@ -225,8 +261,24 @@ typedef struct {
     bool secondary;
     // Draw every mesh exactly, with no level of detail.
     bool full_detail;
-    // This many lux from lamps are as bright as a white sun; 0 is 25.
+    // The sky is `sky_color` from everywhere, and not the atmosphere.
+    bool even_sky;
+    // Linear; 1 is about as bright as a white surface in the sun.
+    float sky_color[3];
+    // What a white sun gives at noon, in lux, which is what weighs it and the sky against lamps; 0 is 100,000.
+    float sun_lux;
+    // With no adaptation, a scene that has lamps is exposed for at least this many lux; 0 is 25.
     float white_lux;
+    // What shows where no surface does.
+    HeliodonBackground background;
+    // Linear.
+    float background_color[3];
+    // An environment map in place of any other sky, or null.
+    const HeliodonEnvironment *environment;
+    // How far that is turned, in radians, clockwise as seen from above.
+    double sky_turn;
+    // What finishes the picture; null is all effects.
+    const HeliodonEffects *effects;
 } HeliodonView;
 
 // Names the shadows that a frame cast, within that frame; 0 is none.
@@ -884,6 +936,18 @@ typedef struct {
 // Its edge texel.
 #define HELIODON_WRAP_CLAMP 2
 
+// Leaves colours as they are up to 0.7, and rolls brighter ones off toward white.
+#define HELIODON_TONE_CURVE_SHOULDER 0
+
+// Khronos PBR Neutral.
+#define HELIODON_TONE_CURVE_NEUTRAL 1
+
+// AgX.
+#define HELIODON_TONE_CURVE_AGX 2
+
+// Cuts each channel off at 1.
+#define HELIODON_TONE_CURVE_CLIP 3
+
 // Those that `entity_cascades` says.
 #define HELIODON_REACH_NEAR 0
 
@@ -1013,6 +1077,18 @@ typedef struct {
 // The lamps' atlas, and what this frame drew into it.
 #define HELIODON_DISPLAY_ATLAS 7
 
+// The share of an even sky's light that reaches opaque surfaces, as linear grey.
+#define HELIODON_DISPLAY_SKY 8
+
+// The sky.
+#define HELIODON_BACKGROUND_SKY 0
+
+// The view's `background_color`, which neither exposure nor the tone curve changes.
+#define HELIODON_BACKGROUND_PLAIN 1
+
+// Nothing. The picture's alpha is its coverage, and its colours are premultiplied by that.
+#define HELIODON_BACKGROUND_CLEAR 2
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1097,6 +1173,12 @@ HeliodonResult heliodon_frame_cast(HeliodonRenderer *renderer,
                                    const HeliodonView *view,
                                    HeliodonShadowMapId *map);
 
+// The same, with the shadows that only Heliodon's own picture reads: the sky's, and at night the moon's.
+HeliodonResult heliodon_frame_cast_all(HeliodonRenderer *renderer,
+                                       HeliodonShadows *shadows,
+                                       const HeliodonView *view,
+                                       HeliodonShadowMapId *map);
+
 // Like `heliodon_frame_cast`, but `draw` records the casters, during `heliodon_frame_record`.
 HeliodonResult heliodon_frame_cast_with(HeliodonRenderer *renderer,
                                         HeliodonShadows *shadows,
@@ -1128,6 +1210,14 @@ HeliodonResult heliodon_frame_draw(HeliodonRenderer *renderer,
                                    const HeliodonView *view,
                                    HeliodonImageId target,
                                    HeliodonImageId depth);
+
+// The same, as the next of a `history`'s frames, unless that is null. Under anti-aliasing the depth is jittered.
+HeliodonResult heliodon_frame_draw_with(HeliodonRenderer *renderer,
+                                        HeliodonHistory *history,
+                                        HeliodonShadowMapId map,
+                                        const HeliodonView *view,
+                                        HeliodonImageId target,
+                                        HeliodonImageId depth);
 
 // Adds a pass after those so far. The frame puts barriers and a label round it.
 HeliodonResult heliodon_frame_add_pass(HeliodonRenderer *renderer, const HeliodonPass *pass);
@@ -1237,6 +1327,46 @@ HeliodonResult heliodon_scene_cast_ray(HeliodonScene *scene,
                                        bool (*filter)(void *user, HeliodonInstanceId instance),
                                        void *user,
                                        HeliodonHit *hit);
+
+// Fills `effects`, whose `struct_size` is set, with all of them on.
+HeliodonResult heliodon_effects_default(HeliodonEffects *effects);
+
+// Makes one from an equirectangular picture's linear red, green and blue, row by row from the top. Its top is up, its
+// middle column is +X, and +Z is to the right of that. `log` may be null.
+HeliodonResult heliodon_environment_create(uint32_t width,
+                                           uint32_t height,
+                                           const float *texels,
+                                           const HeliodonLog *log,
+                                           HeliodonEnvironment **environment);
+
+// Frees an environment map, unless it is null. Frames keep what they use of it.
+void heliodon_environment_destroy(HeliodonEnvironment *environment);
+
+// Finds the sun that a map shows when it is turned by `sky_turn`, for a view with `studio_light`. It has been taken
+// out of the map's light, since only the view's own can cast. `color` gets three numbers, which are 0 if there is none.
+HeliodonResult heliodon_environment_sun(const HeliodonEnvironment *environment,
+                                        double sky_turn,
+                                        HeliodonVec3 *to_sun,
+                                        float (*color)[3]);
+
+// Finds the way to the sun from a place, in degrees north and east, so many seconds after the Unix epoch. +Y is up,
+// and -Z is north.
+HeliodonResult heliodon_sun_at(double latitude, double longitude, int64_t unix_seconds, HeliodonVec3 *to_sun);
+
+// Makes a history that remembers nothing. `log` may be null.
+HeliodonResult heliodon_history_create(const HeliodonLog *log, HeliodonHistory **history);
+
+// Frees a history, unless it is null. Frames in flight keep the images that they use.
+void heliodon_history_destroy(HeliodonHistory *history);
+
+// Makes the next frame a cut. A leap or a swing of the camera is one anyway.
+HeliodonResult heliodon_history_reset(HeliodonHistory *history);
+
+// Sets the seconds from one frame to the next, which pace the exposure. It is a sixtieth at first.
+HeliodonResult heliodon_history_set_frame_time(HeliodonHistory *history, float seconds);
+
+// Whether it has seen enough frames since the last cut for edges to be smooth. For a still, draw until it has.
+HeliodonResult heliodon_history_is_converged(HeliodonHistory *history, bool *converged);
 
 // Whether anything in a box can cast into a region. It passes any box that holds one that passes.
 bool heliodon_region_touches(const HeliodonRegion *region, const HeliodonBox *bounds);

@@ -59,7 +59,7 @@ pub(crate) fn resolve(
             push_constants: size_of::<Resolve>() as u32,
             ..PipelineDesc::new(compiled::FULLSCREEN_VERT, Some(compiled::TEMPORAL_FRAG), &[&[Sampled; 5]])
         };
-        let sampler = |index| if index == 1 { Sampler::LINEAR } else { Sampler::CLAMPED };
+        let sampler = |index| if [1, 4].contains(&index) { Sampler::LINEAR } else { Sampler::CLAMPED };
         let bindings: [_; 5] =
             std::array::from_fn(|i| Binding::Sampled(commands.view(images[i]), sampler(i)));
         // SAFETY: the constants and the bindings are the shader's, and the pass declared the images.

@@ -10,10 +10,11 @@ use rspirv::{
 use crate::{
     gpu::Shader,
     interop::{ExportUniforms, MaskUniforms},
-    passes::{ViewUniforms, lamps::LensUniforms},
+    passes::{ViewUniforms, lamps::LensUniforms, motion::Before},
     resident::{Chain, ClusterRow, InstanceRow, LevelRow, Light, MaterialRow, MeshRow, PosedRow, Task},
     shaders::compiled as shaders,
     shadows::{
+        ShellRow, SkyRows,
         cascade::{CascadeUniforms, ShadowUniforms},
         lamps::LampRow,
     },
@@ -92,8 +93,13 @@ macro_rules! assert_layout {
 fn host_and_shader_structs_agree() {
     assert_layout!(block(shaders::LIGHTING_FRAG, 0, 0), ViewUniforms:
         clip_from_position position_from_pixel eye forward fog_near to_sun fog_scale sunlight fog_density up pixel_size
-        zenith horizon ground fog_min fog_max inverse_size fog_octaves wind_phase pixels_per_unit decal_lift
-        slicing list_stride lights_eye exposure lamp_maps_eye);
+        fog_min fog_max inverse_size fog_octaves wind_phase pixels_per_unit decal_lift layer_gap slicing list_stride
+        lights_eye per_lux lamp_maps_eye stops sky_maps_eye turn depth_from_z sky_from_world ambient ground night sky_tint disc
+        background marks);
+    assert_layout!(block(shaders::MOTION_VERT, 0, 1), Before: pixel_from_position wind_phase moved);
+    let sky = block(shaders::SHELTER_FRAG, 0, 8);
+    assert_layout!(sky, SkyRows: up count shells directions places);
+    assert_layout!(sky.element_of_member(2), ShellRow: center per_texel depth slot);
     assert_layout!(block(shaders::CLUSTERS_COMP, 0, 1), LensUniforms: axes corners);
     assert_layout!(block(shaders::MASK_FRAG, 0, 0), MaskUniforms: position_from_pixel to_sun empty_depth depth_step has_normals);
     assert_layout!(block(shaders::DEPTH_EXPORT_FRAG, 0, 0), ExportUniforms: host_from_pixel empty_depth);

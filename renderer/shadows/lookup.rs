@@ -6,12 +6,11 @@ use glam::DVec3;
 use super::{
     cascade::{OVERHANG, Plan, ShadowUniforms, Work},
     lamps::LampPlan,
-    sky::SkyMap,
 };
 use crate::{
     error::Result,
     geometry::Camera,
-    gpu::{Binding, Sampler},
+    gpu::{Binding, BufferSlice, Sampler},
     graph::{Commands, ImageHandle},
     shaders::{Variant, ViewFlags},
     visibility::DrawCounts,
@@ -52,6 +51,29 @@ pub struct LampMap {
     pub stats: CascadeStats,
     /// The atlas.
     pub atlas: ImageHandle,
+}
+
+/// One frame's shadow from the sky.
+#[derive(Clone, Copy, Debug)]
+pub struct SkyMap {
+    pub(crate) maps: ImageHandle,
+    pub(crate) rows: BufferSlice,
+    /// The rows' positions are relative to this, and this to the scene's first origin.
+    pub(crate) anchor: DVec3,
+    pub(super) is_settled: bool,
+    pub(super) texels_redrawn: u64,
+}
+
+impl SkyMap {
+    /// Whether it has caught up with every edit to the scene, which takes up to half a second's frames.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
+    /// How many texels this frame drew afresh.
+    pub fn texels_redrawn(&self) -> u64 {
+        self.texels_redrawn
+    }
 }
 
 impl ShadowMap {

@@ -8,6 +8,7 @@ mod lamp_maps;
 pub mod lamps;
 mod lookup;
 mod maps;
+mod planned;
 mod scene_casters;
 mod scene_input;
 mod sky;
@@ -18,8 +19,7 @@ mod tiles;
 pub use casters::{CasterKind, CasterPipeline};
 pub(crate) use casters::{CasterPass, Casters, GROUP, Part};
 pub(crate) use lookup::ShadowInputs;
-pub use lookup::{CascadeStats, GLSL_INCLUDE, LampMap, ShadowMap};
-pub use sky::SkyMap;
+pub use lookup::{CascadeStats, GLSL_INCLUDE, LampMap, ShadowMap, SkyMap};
 #[cfg(test)]
 pub(crate) use sky::{ShellRow, SkyRows};
 pub use system::Shadows;

@@ -8,7 +8,7 @@ use super::{
     caster_picks::{self, Movers},
     casters::{CasterKind, CasterPass, Casters, Clear, Part, TintInputs},
     lamps::LampRegion,
-    system::Planned,
+    planned::Planned,
 };
 use crate::{
     error::Result,

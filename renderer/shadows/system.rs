@@ -6,11 +6,12 @@ use super::{
     cascade::{Plan, PlanInput, Planner, ShadowSettings},
     casters::Casters,
     lamp_maps::LampMaps,
-    lamps::{LampInput, LampPlan},
+    lamps::LampInput,
     lookup::ShadowMap,
     maps::Maps,
+    planned::Planned,
     sky::SkyMaps,
-    sun_maps::{State, SunMaps},
+    sun_maps::SunMaps,
 };
 use crate::{
     error::{Result, require},
@@ -150,14 +151,4 @@ impl Shadows {
         self.drawn = receipt;
         map
     }
-}
-
-/// Plans that have yet to be drawn.
-pub(crate) struct Planned {
-    /// With no cascades, if there is no sun.
-    pub plan: Plan,
-    pub lamps: Option<LampPlan>,
-    origin: DVec3,
-    sun: Option<(Maps, State)>,
-    receipt: Receipt,
 }

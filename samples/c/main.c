@@ -121,7 +121,7 @@ static void record_frame(HeliodonRenderer *renderer, HeliodonShadows *shadows, c
     HeliodonShadowMapId map;
     CHECK(heliodon_frame_begin(renderer, scene));
     CHECK(heliodon_frame_import(renderer, &target->image, &image));
-    CHECK(heliodon_frame_cast(renderer, shadows, &view, &map));
+    CHECK(heliodon_frame_cast_all(renderer, shadows, &view, &map));
     CHECK(heliodon_frame_draw(renderer, map, &view, image, 0));
     CHECK(heliodon_frame_record(renderer, commands));
 

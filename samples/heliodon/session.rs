@@ -68,12 +68,14 @@ impl Session {
         self.submit(f64::from(frame) / FRAME_RATE)
     }
 
-    fn submit(&mut self, seconds: f64) -> Result<Report> {
+    fn before_frame(&mut self) -> Result<()> {
         self.probes.check_interrupt()?;
         // Of two frames that finish together only the newer has its passes' times read.
-        if self.probes.is_tracing() {
-            self.wait()?;
-        }
+        if self.probes.is_tracing() { self.wait() } else { Ok(()) }
+    }
+
+    fn submit(&mut self, seconds: f64) -> Result<Report> {
+        self.before_frame()?;
         profiling::scope!("frame");
         let (show, size) = (&mut self.show, self.target.desc().size.as_dvec2());
         show.seek(seconds, None)?;
@@ -85,7 +87,8 @@ impl Session {
     /// Draws what was `drawn` again until its edges are smooth, as they are not in the frame of a cut.
     pub fn converge(&mut self, mut drawn: Report) -> Result<()> {
         while !self.show.kept.history.is_converged() {
-            self.probes.check_interrupt()?;
+            self.before_frame()?;
+            profiling::scope!("converge");
             drawn = self.submit_shot(drawn.shot)?;
         }
         Ok(())

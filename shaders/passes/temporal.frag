@@ -25,7 +25,7 @@ layout(location = 0) out vec4 color;
 // What is kept is dropped as its alpha strays between these amounts from the neighbours': a shadow has come or gone.
 const vec2 SHADOW_CHANGE = vec2(0.1, 0.3);
 // And as the motion that was there differs by these many pixels: something else was.
-const vec2 MOTION_CHANGE = vec2(0.75, 2.0);
+const vec2 MOTION_CHANGE = vec2(0.2, 1.0);
 // Resampling blurs most half way between pixels, so there this much more of the new frame is taken.
 const float RESAMPLED_SHARE = 0.08;
 
@@ -80,10 +80,11 @@ void main() {
     float doubt = float(uv != clamp(uv, 0.0, 1.0));
     before = clamp(uv, 0.0, 1.0) / resolve.inverseSize;
     if (MOVED) {
-        // Beside a mover's edge, the motion there may be either's.
-        vec2 other = textureLod(motionBefore, (before + front.xy) * resolve.inverseSize, 0.0).xy;
-        float change = other == vec2(0.0) ? 0.0 : distance(other, own) / (1.0 + 0.25 * length(own));
-        doubt = max(doubt, smoothstep(MOTION_CHANGE.x, MOTION_CHANGE.y, change));
+        // The motion of what was round there, which carried the pixel along if it was in front. Filtering leaves a quarter.
+        vec2 sides[2] = {textureLod(motionBefore, uv - 0.5 * resolve.inverseSize, 0.0).xy, textureLod(motionBefore, uv + 0.5 * resolve.inverseSize, 0.0).xy};
+        vec2 other = dot(sides[0], sides[0]) > dot(sides[1], sides[1]) ? sides[0] : sides[1];
+        float change = own == vec2(0.0) ? 4.0 * length(other) : (length(other) - dot(own, other) / length(own) - 1.0) / (1.0 + length(own));
+        doubt = max(doubt, smoothstep(MOTION_CHANGE.x, MOTION_CHANGE.y, max(change, length(other) - 1.5 * length(own) - 1.0)));
     }
 
     vec4 low = vec4(TO_YCOCG * fresh.rgb, fresh.a), high = low;

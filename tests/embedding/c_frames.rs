@@ -18,6 +18,7 @@ use crate::{
     host_images::paint_top_row,
     memory::Image,
     rig::{EYE, Rig, SIZE, assert_same_depth, assert_true_shadows, settings},
+    routes::SceneCopy,
     view::Shot,
     vulkan::Vulkan,
 };
@@ -145,4 +146,60 @@ fn the_log_is_told_which_features_are_missing() {
         assert!(renderer.assume_init().is_none());
     }
     assert_eq!(text, "the device lacks dynamicRendering, synchronization2");
+}
+
+#[test]
+fn a_history_converges_on_the_picture_that_rust_draws() {
+    let (mut rig, shot) = (Rig::new(), Shot::from(EYE));
+    let [ours, theirs] = [(); 2].map(|()| rig.image(Format::R8G8B8A8_SRGB));
+    let texels: Vec<_> = (0..32).map(|i| heliodon::glam::vec3(0.05 * (i % 8) as f32, 0.2, 0.3)).collect();
+    let map = heliodon::Environment::new([8, 4].into(), texels.clone()).unwrap();
+    let mut view = heliodon::View { sky: heliodon::Sky::Map(map.turned(1.0)), ..shot.view() };
+    (view.effects.tone_curve, view.effects.exposure) = (heliodon::ToneCurve::Agx, 0.5);
+    let (mut shadows, mut history) = (crate::rig::shadows(), heliodon::History::new());
+
+    let CScene { mut handles, scene, .. } = CScene::new(&rig.vulkan, &rig.world, &settings());
+    let mut c_history = made(|out| heliodon_history_create(None, out));
+    // SAFETY: the struct and the texels are whole.
+    let (effects, environment) = unsafe {
+        let environment = made(|out| heliodon_environment_create(8, 4, texels.as_ptr().cast(), None, out));
+        (filled(|out| heliodon_effects_default(out)), environment.unwrap())
+    };
+    let effects = HeliodonEffects { tone_curve: HELIODON_TONE_CURVE_AGX, exposure: 0.5, ..effects };
+    let c_view =
+        HeliodonView { effects: &effects, environment: &*environment, sky_turn: 1.0, ..shot.c_view() };
+    let copy = SceneCopy::of(&rig.world).scene;
+    for count in 1.. {
+        rig.frame_of(&copy, |frame| {
+            let (map, target) = (frame.cast_all(&mut shadows, &view)?, crate::rig::import(frame, &ours));
+            frame.draw_with(&mut history, map.as_ref(), &view, target).map(drop)
+        });
+        let Handles { renderer, shadows, .. } = &mut handles;
+        // SAFETY: the structs are whole and true, and `submit` lends a buffer that is recording.
+        let record = |commands| unsafe {
+            ok(heliodon_frame_begin(renderer.as_deref_mut(), scene.as_deref()));
+            let target = import(renderer.as_deref_mut(), &theirs);
+            let map = made(|out| {
+                heliodon_frame_cast_all(renderer.as_deref_mut(), shadows.as_deref_mut(), &c_view, out)
+            });
+            ok(heliodon_frame_draw_with(
+                renderer.as_deref_mut(),
+                c_history.as_deref_mut(),
+                map,
+                &c_view,
+                target,
+                0,
+            ));
+            ok(heliodon_frame_record(renderer.as_deref_mut(), commands));
+            Result::Ok(())
+        };
+        rig.vulkan.submit(record).unwrap();
+        ok(heliodon_frame_submitted(renderer.as_deref_mut()));
+        if made(|out| heliodon_history_is_converged(c_history.as_deref_mut(), out)) {
+            assert!(count > 8 && history.is_converged());
+            break;
+        }
+    }
+    assert!(ours.read::<[u8; 4]>().unwrap() == theirs.read::<[u8; 4]>().unwrap());
+    heliodon_history_destroy(c_history);
 }

@@ -64,10 +64,17 @@ impl Rig {
 
     /// Runs a frame that has the world, as it is now, for its scene.
     pub fn frame(&mut self, build: impl FnOnce(&mut Frame) -> heliodon::Result<()>) {
-        let scene = SceneCopy::of(&self.world).scene;
+        self.frame_of(&SceneCopy::of(&self.world).scene, build);
+    }
+
+    pub fn frame_of(
+        &mut self,
+        scene: &heliodon::Scene,
+        build: impl FnOnce(&mut Frame) -> heliodon::Result<()>,
+    ) {
         // SAFETY: `submit` lends a buffer that is recording, and has waited for the frame before.
         let record = |commands| unsafe {
-            let mut frame = self.renderer.begin(&scene)?;
+            let mut frame = self.renderer.begin(scene)?;
             build(&mut frame)?;
             frame.record(commands)?;
             Ok(())

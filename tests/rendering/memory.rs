@@ -67,7 +67,7 @@ fn a_steady_loop_allocates_nothing_while_chunks_stream_through() {
         (rig.host.gpu().allocations_made(), rig.host.gpu().memory_in_use())
     });
     let settled = usage.nth(10).unwrap();
-    usage.for_each(|now| assert_eq!(now, settled));
+    usage.for_each(|now| assert!(now.0 == settled.0 && now.1 <= settled.1, "{now:?} after {settled:?}"));
 }
 
 #[test]

@@ -7,8 +7,8 @@ use std::{
 
 use fastrand::Rng;
 use heliodon::{
-    Camera, Display, Filter, Instance, InstanceId, Lens, Material, Mesh, MeshData, Scene, ShadowMap,
-    ShadowSettings, Shadows, Sun, View,
+    Camera, Display, Effects, Filter, History, Instance, InstanceId, Lens, Material, Mesh, MeshData, Scene,
+    ShadowMap, ShadowSettings, Shadows, Sun, View,
     check::{Score, Truth},
     glam::{DAffine3, DVec3, U8Vec4, UVec2, Vec3, dvec3},
     host::{Host, HostOptions, Picture},
@@ -27,6 +27,11 @@ pub const FILTERS: [Filter; 4] = [Filter::Hard, Filter::Bilinear, Filter::Smooth
 
 pub fn settings() -> ShadowSettings {
     ShadowSettings { distance: Some(100.0), resolution: 512, ..ShadowSettings::default() }
+}
+
+/// Decodes sRGB.
+pub fn linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 pub fn new_host() -> Host {
@@ -68,6 +73,7 @@ pub struct Rig {
     pub scene: Scene,
     pub shadows: Shadows,
     pub view: View,
+    pub history: History,
     pub size: UVec2,
 }
 
@@ -78,7 +84,13 @@ impl Rig {
             host: Lease { host: Some(idle.unwrap_or_else(new_host)), shared: true },
             scene: Scene::new(),
             shadows: Shadows::new(settings()).unwrap(),
-            view: View::new(camera, Sun::toward(to_sun)),
+            // Lamps can be seen beside so weak a sun.
+            view: View {
+                effects: Effects::default().plain(),
+                sun_lux: 25.0,
+                ..View::new(camera, Sun::toward(to_sun))
+            },
+            history: History::new(),
             size: SIZE,
         }
     }
@@ -176,6 +188,24 @@ impl Rig {
         Image { picture: self.host.read(&image).unwrap(), camera: view.camera, map }
     }
 
+    /// The next frame of the rig's history, with every shadow.
+    pub fn next(&mut self) -> Image {
+        let image = self.host.target(self.size, self.view.display).unwrap();
+        let drawn = self.host.frame(&self.scene, |frame| {
+            let (map, target) =
+                (frame.cast_all(&mut self.shadows, &self.view)?, frame.graph.persistent(&image));
+            frame.draw_with(&mut self.history, map.as_ref(), &self.view, target).map(|_| map)
+        });
+        let map = drawn.unwrap().0;
+        Image { picture: self.host.read(&image).unwrap(), camera: self.view.camera, map }
+    }
+
+    /// A converged picture.
+    pub fn still(&mut self) -> Image {
+        let picture = self.host.picture(&self.scene, &mut self.shadows, &self.view, self.size).unwrap();
+        Image { picture, camera: self.view.camera, map: None }
+    }
+
     pub fn lit(&mut self) -> Image {
         self.draw(&self.view.clone())
     }
@@ -234,6 +264,12 @@ impl Image {
     #[track_caller]
     pub fn light(&self, point: DVec3) -> f64 {
         f64::from(self.color(point).element_sum()) / 3.0
+    }
+
+    /// The light that an sRGB picture stores at a point.
+    #[track_caller]
+    pub fn linear(&self, point: DVec3) -> Vec3 {
+        self.color(point).map(linear)
     }
 
     /// How dark each pixel of a mask is, from 0 to 1.

@@ -96,3 +96,75 @@ fn help_has_examples() {
         assert!(help.contains(&format!("Examples:\n  heliodon {command}")), "{help}");
     }
 }
+
+#[test]
+fn the_camera_and_the_sun_go_where_they_are_told() {
+    let folder = Folder::new();
+    let mask = |flags: &str| {
+        folder.render(&format!("roof.gltf --size 96x64 --view shadow --eye 0,30,0 --target 0,0,0 {flags}"))
+    };
+    // The middle of the shadow, in pixels from that of the picture. North is at the top.
+    let shadow = |flags: &str| {
+        let dark: Vec<_> = mask(flags).pixels().filter(|(.., color)| color[0] < 128).collect();
+        let mean = |sum: u32| f64::from(sum) / dark.len() as f64;
+        [mean(dark.iter().map(|it| it.0).sum()) - 47.5, mean(dark.iter().map(|it| it.1).sum()) - 31.5]
+    };
+    let [from_north, from_east] = ["--sun 0,40", "--sun 90,40"].map(shadow);
+    assert!(
+        from_north[1] > from_east[1] + 0.5 && from_east[0] < from_north[0] - 0.5,
+        "{from_north:?} {from_east:?}"
+    );
+    // NREL's worked example for its solar position algorithm.
+    assert!(
+        mask("--place 39.742476,-105.1786 --time 2003-10-17T12:30:30-07:00") == mask("--sun 194.34,39.89")
+    );
+    for (flags, cause) in [
+        ("--eye 1,2", "3 numbers"),
+        ("--sun 0,100", "elevation"),
+        ("--place 99,0 --time 2027-01-01T12:00Z", "latitude"),
+        ("--exposure 99", "stops"),
+        ("--sky none.hdr", "none.hdr"),
+    ] {
+        folder.refuses(&format!("render roof.gltf --out a.png {flags}"), cause);
+    }
+}
+
+#[test]
+fn a_background_is_the_colour_asked_for_or_a_map_or_clear() {
+    let folder = Folder::new();
+    let render =
+        |flags: &str| folder.render(&format!("roof.gltf --size 96x64 --eye 0,3,25 --target 0,1,0 {flags}"));
+    assert_eq!(
+        render("--background 3080ff --exposure -2 --tone-curve agx").get_pixel(0, 0).0,
+        [0x30, 0x80, 0xff, 255]
+    );
+    let clear = render("--background clear").into_rgba8();
+    let alphas: Vec<_> = clear.pixels().map(|pixel| pixel[3]).collect();
+    assert!(alphas[0] == 0 && alphas.contains(&255) && alphas.iter().any(|alpha| (60..200).contains(alpha)));
+
+    // Red to the north, which is a quarter of the way across, and blue elsewhere.
+    let texel = |x: u32, _| image::Rgb(if (8..24).contains(&x) { [2.0, 0.0, 0.0] } else { [0.0, 0.0, 2.0] });
+    for name in ["sky.hdr", "sky.exr"] {
+        image::Rgb32FImage::from_fn(64, 32, texel).save(folder.path(name)).unwrap();
+        let [ahead, turned] = ["", "--sky-turn 180"]
+            .map(|turn| render(&format!("--plain --sky {name} {turn}")).get_pixel(48, 0));
+        assert!(ahead[0] > ahead[2] + 60 && turned[2] > turned[0] + 60, "{name}: {ahead:?}, {turned:?}");
+    }
+}
+
+#[test]
+fn plain_adds_no_pass_and_each_effect_can_go_alone() {
+    let folder = Folder::new();
+    let passes = |flags: &str| folder.run(&format!("graph roof.gltf --size 96x64 {flags}"));
+    let (all, plain) = (passes(""), passes("--plain"));
+    for (pass, flags) in [
+        ("temporal resolve", "--no-antialiasing"),
+        ("sky rays", "--no-sky-shadow"),
+        ("sky gloss", "--no-reflections"),
+        ("bloom", "--bloom 0"),
+        ("meter", "--no-adaptation --no-sky-shadow"),
+        ("tone curve", "--no-antialiasing --bloom 0 --no-dither"),
+    ] {
+        assert!(all.contains(pass) && !plain.contains(pass) && !passes(flags).contains(pass), "{pass}");
+    }
+}

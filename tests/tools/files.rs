@@ -50,7 +50,7 @@ fn strays_are_left_out_of_the_framing() {
 #[test]
 fn what_grows_from_nothing_is_framed_as_it_ends() {
     let [grown, always] = [0.0, 1.0].map(|first| {
-        render(&[first, first, first, 1.0, 1.0, 1.0], "--save 6", |file| {
+        render(&[first, first, first, 1.0, 1.0, 1.0], "--save 6 --plain", |file| {
             file["nodes"][1]["translation"] = json!([0, 1.5, 0]);
             file["nodes"].as_array_mut().unwrap().push(json!({"children": [0, 1]}));
             file["scenes"][0]["nodes"] = json!([2]);

@@ -30,7 +30,7 @@ fn a_trace_has_every_frame_on_both_tracks_in_nested_spans() {
     let (folder, scene) = (Folder::new(), "<b>'é'&{roof}.gltf");
     folder.write(scene, folder.read("roof.gltf"));
     let arguments = SMALL.replace("roof.gltf", scene);
-    folder.run(&format!("render {arguments} --frames 4 --save 1 --out frames --trace trace.json"));
+    folder.run(&format!("render {arguments} --frames 4 --save 1 --out frames --plain --trace trace.json"));
 
     let trace: Value = serde_json::from_str(&folder.read("trace.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();

@@ -15,7 +15,7 @@ use crate::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(60);
-const SCENE: &str = "roof.gltf --size 240x160 --shadow-size 256 --validate";
+const SCENE: &str = "roof.gltf --size 240x160 --shadow-size 256 --validate --plain";
 
 struct Viewer {
     process: Running,
@@ -118,7 +118,7 @@ fn keys_and_the_mouse_change_the_picture_and_escape_quits() {
 
 #[test]
 fn it_resizes_hides_and_closes_at_a_high_density() {
-    let mut viewer = Viewer::open(&format!("{SCENE} --trace trace.json"), "2");
+    let mut viewer = Viewer::open(&SCENE.replace("--plain", "--trace trace.json"), "2");
     let window = viewer.window;
     assert_eq!(viewer.after("").dimensions(), (480, 320));
     for (width, height) in [(333, 201), (1, 1), (200, 300)] {

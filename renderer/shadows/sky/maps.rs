@@ -8,6 +8,7 @@ use super::{
         cascade::ShadowSettings,
         caster_picks,
         casters::{Clear, EMPTY},
+        lookup::SkyMap,
         scene_casters::{Picker, Place, SceneCasters},
     },
     planner::SkyPlanner,
@@ -17,8 +18,8 @@ use super::{
 use crate::{
     error::Result,
     geometry::{Plane, Rect},
-    gpu::{BufferSlice, ImageDesc},
-    graph::{Committed, ImageHandle, Load, PersistentImage},
+    gpu::ImageDesc,
+    graph::{Committed, Load, PersistentImage},
     scene::{Cursor, View},
     shaders::{SKY_DIRECTIONS, SKY_SHELLS, SKY_TEXELS},
     visibility::{Context, Counter, Viewpoint},
@@ -28,29 +29,6 @@ const GROUP: &str = "sky shadow";
 /// In texels: how far a caster's level of detail may stray. The simplifier seldom strays by half of that, which lookups
 /// are lifted by.
 const TOLERANCE: f64 = 0.25;
-
-/// One frame's shadow from the sky.
-#[derive(Clone, Copy, Debug)]
-pub struct SkyMap {
-    pub(crate) maps: ImageHandle,
-    pub(crate) rows: BufferSlice,
-    /// The rows' positions are relative to this, and this to the scene's first origin.
-    pub(crate) anchor: DVec3,
-    is_settled: bool,
-    texels_redrawn: u64,
-}
-
-impl SkyMap {
-    /// Whether it has caught up with every edit to the scene, which takes up to half a second's frames.
-    pub fn is_settled(&self) -> bool {
-        self.is_settled
-    }
-
-    /// How many texels this frame drew afresh.
-    pub fn texels_redrawn(&self) -> u64 {
-        self.texels_redrawn
-    }
-}
 
 #[derive(Default)]
 pub(in crate::shadows) struct SkyMaps {

@@ -9,7 +9,6 @@ mod planner;
 mod reach;
 mod window;
 
-pub use maps::SkyMap;
 pub(super) use maps::SkyMaps;
 #[cfg(test)]
 pub(crate) use planner::{ShellRow, SkyRows};
