@@ -42,6 +42,9 @@ pub struct Drawn {
     /// What was handed to the device to cull, with what is in a mirror.
     /// [`Renderer::draw_counts`](crate::Renderer::draw_counts) says how much of it was drawn.
     pub counts: DrawCounts,
+    /// What light was multiplied by, before any adaptation: 1 leaves a white surface in the noon sun at 1.25. To match
+    /// linear HDR, multiply light of your own by it too.
+    pub exposure: f32,
 }
 
 impl<'a> Frame<'a> {
@@ -163,7 +166,7 @@ fn picture(
     if is_sheltered {
         shelter::find(context.graph, &mut picture, found);
     }
-    if effects.adaptation || (is_sheltered && !view.secondary) {
+    if effects.adaptation || is_sheltered {
         meter::measure(context, &mut picture, effects.adaptation, recall.as_mut(), found)?;
     }
     if let Some(fog) = &view.fog {
@@ -212,5 +215,10 @@ fn picture(
         _ => {}
     }
     recall.into_iter().for_each(|recall| recall.finish(context));
-    Ok(Drawn { depth: drawn_to[1], camera: picture.camera.translated(-context.scene.origin()), counts })
+    Ok(Drawn {
+        depth: drawn_to[1],
+        camera: picture.camera.translated(-context.scene.origin()),
+        counts,
+        exposure: picture.exposure.scale * picture.inputs.uniforms.stops,
+    })
 }

@@ -62,3 +62,7 @@ struct IntegrationGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/lamps.md")]
 struct LampsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/picture.md")]
+struct PictureGuide;

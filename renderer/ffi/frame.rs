@@ -227,8 +227,20 @@ pub unsafe extern "C" fn heliodon_frame_draw_with(
         let depth = images.optional(depth, "depth buffer")?.map(|&image| host_depth(image, camera));
         let (map, target) = (maps.optional(map, "shadow map")?, *images.get(target, "target")?);
         let drawn = frame.draw_view(history.map(|it| &mut it.history), map, &view, target)?;
-        depth.map_or(Ok(()), |depth| frame.export_depth(&drawn, &depth))
+        depth.map_or(Ok(()), |depth| frame.export_depth(&drawn, &depth))?;
+        it.exposure = drawn.exposure;
+        Ok(())
     })
+}
+
+/// What the light of the view last drawn was multiplied by, before any adaptation: 1 leaves a white surface in the noon
+/// sun at 1.25. To match linear HDR, multiply light of your own by it too.
+#[unsafe(no_mangle)]
+pub extern "C" fn heliodon_frame_exposure(
+    renderer: Option<&mut HeliodonRenderer>,
+    exposure: Option<&mut MaybeUninit<f32>>,
+) -> HeliodonResult {
+    call_for(renderer, exposure, |it| Ok(it.exposure))
 }
 
 /// A pass of the host's own. Its attachments keep what they held.

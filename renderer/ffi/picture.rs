@@ -155,19 +155,20 @@ pub extern "C" fn heliodon_environment_destroy(environment: Option<Box<HeliodonE
     destroy(environment);
 }
 
-/// Finds the sun that a map shows when it is turned by `sky_turn`, for a view with `studio_light`. It has been taken
+/// Finds the sun that a map shows when it is turned by `sky_turn`, for a view with `studio_light` and this `up`. It is
 /// out of the map's light, since only the view's own can cast. `color` gets three numbers, which are 0 if there is none.
 #[unsafe(no_mangle)]
 pub extern "C" fn heliodon_environment_sun(
     environment: Option<&HeliodonEnvironment>,
     sky_turn: f64,
+    up: HeliodonVec3,
     to_sun: Option<&mut MaybeUninit<HeliodonVec3>>,
     color: Option<&mut MaybeUninit<[f32; 3]>>,
 ) -> HeliodonResult {
     let Some(it) = environment else { return HeliodonResult::Invalid };
     it.guard.run(|| {
         let (to_sun, color) = (needed(to_sun, "direction")?, needed(color, "colour")?);
-        let sun = it.environment.clone().turned(sky_turn).sun().unwrap_or(Sun::DOWN);
+        let sun = it.environment.clone().turned(sky_turn).sun(up.or_y_up()).unwrap_or(Sun::DOWN);
         to_sun.write(sun.direction.into());
         color.write(sun.color.into());
         Ok(())

@@ -35,6 +35,8 @@ pub struct HeliodonRenderer {
     unsubmitted: bool,
     images: Ids<ImageHandle>,
     maps: Ids<ShadowMap>,
+    /// Of the view last drawn.
+    pub(super) exposure: f32,
 }
 
 struct OpenFrame {
@@ -108,7 +110,7 @@ pub unsafe extern "C" fn heliodon_renderer_create(
         let renderer = Box::leak(Box::new(Renderer::new(&gpu)?)).into();
         let _ = guard.report(HeliodonResult::Ok, &format!("rendering on {}", gpu.name()));
         let (images, maps) = (Ids(SlotMap::new()), Ids(SlotMap::new()));
-        Ok(HeliodonRenderer { guard, open: None, renderer, unsubmitted: false, images, maps })
+        Ok(HeliodonRenderer { guard, open: None, renderer, unsubmitted: false, exposure: 1.0, images, maps })
     })
 }
 

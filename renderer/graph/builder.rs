@@ -116,11 +116,11 @@ impl<'a> Graph<'a> {
         self.bodies[place..].rotate_right(1);
     }
 
-    /// Gives a transient buffer the size that it has turned out to need.
-    pub(crate) fn resize_buffer(&mut self, BufferHandle(graph, index): BufferHandle, size: u64) {
+    /// Gives a transient buffer a size that it has turned out to need, unless it has more.
+    pub(crate) fn grow_buffer(&mut self, BufferHandle(graph, index): BufferHandle, size: u64) {
         let index = self.index(graph, index);
         if let Some(Backing::PendingBuffer(pending)) = self.backings.get_mut(index) {
-            *pending = size;
+            *pending = size.max(*pending);
         }
     }
 

@@ -1,9 +1,11 @@
 //! Decodes images. It goes by their content, since exporters often state the wrong type.
 
-use std::io::Cursor;
+use std::io::{Cursor, ErrorKind};
 
 use glam::UVec2;
-use image::{ColorType, ImageError, ImageReader, Limits, metadata::Cicp};
+use image::{
+    ColorType, ImageError, ImageFormat, ImageReader, Limits, error::ImageFormatHint, metadata::Cicp,
+};
 
 use super::{
     error::{Cause, Result, ensure, malformed},
@@ -82,8 +84,12 @@ fn reader(encoded: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>> {
 fn cause(error: ImageError) -> Cause {
     match error {
         ImageError::Limits(_) => Cause::TooLarge(error.to_string()),
-        ImageError::Unsupported(_) => {
-            Cause::Unsupported(format!("only PNG, JPEG, WebP, KTX2, Radiance and OpenEXR are read: {error}"))
+        ImageError::Unsupported(error) => Cause::Unsupported(match error.format_hint() {
+            ImageFormatHint::Exact(ImageFormat::Hdr | ImageFormat::OpenExr) => error.to_string(),
+            _ => format!("only PNG, JPEG, WebP, KTX2, Radiance and OpenEXR are read: {error}"),
+        }),
+        ImageError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            malformed("it is cut short")
         }
         _ => malformed(error),
     }

@@ -22,7 +22,7 @@ const MIE_COSINE: f32 = 0.7;
 /// What ozone absorbs at the middle of its layer, which lies this high and reaches this far either way.
 const OZONE: (Vec3A, f32, f32) = (vec3a(2.3e-3, 1.5e-3, 0.05e-3), 25.0, 15.0);
 /// Dry land.
-const ALBEDO: Vec3A = vec3a(0.21, 0.2, 0.18);
+const ALBEDO: Vec3A = vec3a(0.22, 0.215, 0.17);
 /// The land is seen as from this high, so that it fades into the horizon over a few degrees.
 const LOOKOUT: f32 = 1.5;
 

@@ -2,10 +2,10 @@
 //!
 //! Light is measured by how bright it makes a white matt surface, which under a white sun at noon is [`NOON`].
 
-use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
+use glam::{DMat3, DVec3, Mat3, Vec3};
 
 use super::atmosphere;
-use crate::scene::{Ambient, NOON, Sky, Sun, View, luminance};
+use crate::scene::{self, Ambient, NOON, Sky, Sun, View, luminance};
 
 /// The sine of the sun's elevation at which its light is white.
 const WHITE_HEIGHT: f32 = 0.85;
@@ -22,6 +22,8 @@ const MOONLIGHT: Vec3 = Vec3::new(0.7e-5, 1.0e-5, 1.6e-5);
 const DAY: f32 = 1.55;
 /// The eye makes up for dim light by this power of it, so dusk and night still look dimmer than day.
 const ADAPTING: f32 = 0.84;
+/// It stops at this share of a day's, a few full moons.
+const DARKEST: f32 = 2e-5;
 /// Against the light from all round: how bright the dusk's glow is, which would otherwise burn out.
 const GLOW: f32 = 1.8;
 
@@ -94,10 +96,9 @@ pub(super) fn night(view: &View) -> f32 {
 
 /// Takes the world's axes to those of the sky's panorama.
 pub(super) fn sky_from_world(view: &View) -> Mat3 {
-    let upright = DQuat::from_rotation_arc(view.up.normalize(), DVec3::Y);
-    let sun = upright * view.sun.direction;
+    let sun = scene::sky_from_world(view.up, 0.0) * view.sun.direction;
     let turn = if let Sky::Map(map) = &view.sky { map.turn } else { sun.z.atan2(sun.x) };
-    DMat3::from_quat(DQuat::from_rotation_y(turn) * upright).as_mat3()
+    DMat3::from_quat(scene::sky_from_world(view.up, turn)).as_mat3()
 }
 
 /// What a view's light is multiplied by, unless it is metered.
@@ -113,22 +114,21 @@ impl Exposure {
     /// `ambient` is the sky's, in its own axes. Lamps count if they are `unmetered`.
     pub(super) fn of(view: &View, key: &KeyLight, ambient: &Ambient, unmetered: bool) -> Self {
         let sky = luminance(ambient.at(Vec3::Y)).max(luminance(ambient.at(Vec3::X)));
-        let darkest = luminance(MOONLIGHT) * NOON / DAY;
         let (light, white) = match view.sky {
             // The sun's own colour doesn't count, so that a dimmer sun gives a dimmer picture.
             Sky::Atmosphere => {
                 let sun = luminance(key.white);
                 let light =
-                    ((sun + sky * (1.0 + (GLOW - 1.0) * sky / (sky + sun + darkest))) / DAY).max(darkest);
+                    ((sun + sky * (1.0 + (GLOW - 1.0) * sky / (sky + sun + DARKEST))) / DAY).max(DARKEST);
                 (light, light.powf(ADAPTING))
             }
             _ if !view.tone_map => (1.0, 1.0),
             _ => {
                 let light = ((luminance(key.color) + sky) / DAY).max(1.1 * luminance(ambient.mean()));
-                (light, light.max(darkest.powf(ADAPTING)))
+                (light, light.max(DARKEST.powf(ADAPTING)))
             }
         };
         let white = if unmetered { white.max(view.white_lux / view.sun_lux) } else { white };
-        Self { scale: white.recip(), open: (light / white).max(f32::MIN_POSITIVE) }
+        Self { scale: white.recip(), open: (light / white).max(1e-12) }
     }
 }

@@ -22,11 +22,13 @@ const JITTER_STEP: IVec2 = IVec2::new(7, 11);
 const TURNS: u32 = 16 * SAMPLES;
 /// The picture is the mean of at most this many frames while anything changes, and this many while nothing does.
 const MOST_FRAMES: [u32; 2] = [10, 4 * SAMPLES];
+/// When all comes to rest it counts for this many, so that the blur of motion soon fades.
+const STOPPING_FRAMES: u32 = 4;
 /// The seconds in which the exposure closes its gap by a factor of e.
 const ADAPTATION_TIME: f32 = 0.5;
-/// A frame is a cut if the camera turns by more than the angle of this cosine;
-const CUT_COSINE: f64 = 0.85;
-/// if it leaps this many times as far as in the last frame, and this many times the depth of the nearest thing in view;
+/// A frame is a cut if the camera turns by more than this many radians, and faster than this many a second;
+const CUT_TURN: [f64; 2] = [0.55, 15.0];
+/// if it leaps this many times as far as in the last few frames, and this many times the depth of the nearest thing in view;
 const CUT_LEAP: [f64; 2] = [8.0, 1.5];
 /// or if its lens, or the exposure for the open air, changes by this many octaves.
 const CUT_OCTAVES: f64 = 0.5;
@@ -53,25 +55,30 @@ pub(super) struct Past {
     pub wind_phase: f32,
     /// In the order of their handles.
     pub entities: Vec<Shown>,
-    /// How far the camera had come since the frame before.
-    step: f64,
+    /// About the longest of the camera's last few steps.
+    pace: f64,
     /// Since the last cut.
     frames: u64,
     /// How many frames its picture is the mean of.
     weight: u32,
     /// Which of each pair of images it wrote.
     side: usize,
+    /// Nothing had changed since the frame before, or there was none.
+    pub is_still: bool,
     pub has_motion: bool,
-    is_metered: bool,
+    /// How many frames in a row were metered since the last cut.
+    meterings: u32,
 }
 
 /// What a view remembers of its last frames, for [anti-aliasing](crate::Effects::antialiasing) and for an exposure that
 /// [adapts](crate::Effects::adaptation) smoothly. Use it with one [`Renderer`](crate::Renderer), once a frame at most.
 ///
-/// It starts afresh by itself at a cut: when the camera leaps or swings round, or the scene or the size is another.
+/// It starts afresh by itself at a cut: when the camera leaps or swings round, or the scene is another.
 pub struct History {
     past: Committed<Option<Past>>,
     frame_time: f32,
+    /// It was last drawn with a view that has no use for it.
+    is_idle: bool,
     gpu: Option<Gpu>,
     colors: Vec<PersistentImage>,
     motions: Vec<PersistentImage>,
@@ -88,12 +95,20 @@ impl History {
     /// One that remembers nothing. Its images are made when they are first needed.
     pub fn new() -> Self {
         let (colors, motions) = Default::default();
-        Self { past: Committed::default(), frame_time: 1.0 / 60.0, gpu: None, colors, motions, metered: None }
+        Self {
+            past: Committed::default(),
+            frame_time: 1.0 / 60.0,
+            is_idle: false,
+            gpu: None,
+            colors,
+            motions,
+            metered: None,
+        }
     }
 
     /// Makes the next frame a cut.
     pub fn reset(&mut self) {
-        self.past = Committed::default();
+        (self.past, self.is_idle) = (Committed::default(), false);
     }
 
     /// Sets the seconds from one frame to the next, which pace the exposure. It is a sixtieth at first.
@@ -106,10 +121,8 @@ impl History {
     /// Whether it has seen enough frames since the last cut for edges to be smooth, or was last asked for none. For a
     /// still picture, draw until it has.
     pub fn is_converged(&self) -> bool {
-        self.past
-            .latest()
-            .as_ref()
-            .is_none_or(|past| !past.view.effects.antialiasing || past.frames >= SAMPLES.into())
+        let is_done = |past: &Past| !past.view.effects.antialiasing || past.frames >= SAMPLES.into();
+        self.is_idle || self.past.latest().as_ref().is_some_and(is_done)
     }
 
     /// The device memory that it takes.
@@ -130,7 +143,12 @@ impl History {
         require!(is_first, "history", "it was drawn with already in this frame; give each view its own");
         let is_wanted = effects.antialiasing || effects.adaptation || effects.sky_shadow;
         if !is_wanted || self.gpu.as_ref().is_none_or(|own| !own.is(gpu)) {
-            *self = Self { frame_time: self.frame_time, gpu: is_wanted.then(|| gpu.clone()), ..Self::new() };
+            *self = Self {
+                frame_time: self.frame_time,
+                is_idle: !is_wanted,
+                gpu: is_wanted.then(|| gpu.clone()),
+                ..Self::new()
+            };
         }
         if !is_wanted {
             return Ok(None);
@@ -140,6 +158,7 @@ impl History {
         }
 
         let last = self.past.get().as_ref();
+        let step = last.map_or(0.0, |last| last.view.camera.eye().distance(view.camera.eye()));
         let mut now = Past {
             view: view.clone(),
             camera: picture.camera,
@@ -149,19 +168,29 @@ impl History {
             cursors: [scene.journal().end(), scene.lamps.journal.end()],
             wind_phase: scene.wind_phase(),
             entities: scene.entities().filter(|_| effects.antialiasing).map(Shown::of).collect(),
-            step: last.map_or(0.0, |last| last.view.camera.eye().distance(view.camera.eye())),
+            pace: step,
             frames: 1,
             weight: 1,
             side: 0,
+            is_still: true,
             has_motion: false,
-            is_metered: false,
+            meterings: 0,
         };
-        let is_continued = last.is_some_and(|last| !now.is_cut_from(last, scene));
-        let mut is_still = true;
+        let last = last.filter(|last| !now.is_cut_from(last, scene, self.frame_time));
+        now.pace = last.map_or(0.0, |last| step.max(last.pace / 2.0));
+        // A frame that was dropped may have freed the images.
+        let has_images = |last: &Past| {
+            let is_kept =
+                |images: &[PersistentImage]| images.get(last.side).is_some_and(|image| !image.is_new());
+            !effects.antialiasing || (is_kept(&self.colors) && (!last.has_motion || is_kept(&self.motions)))
+        };
+        let (meterings, is_continued) =
+            last.map_or((0, false), |last| (last.meterings, now.is_like(last) && has_images(last)));
         if let Some(last) = last.filter(|_| is_continued) {
-            let is_settled = shadows.and_then(|map| map.sky).is_none_or(|sky| sky.is_settled());
-            is_still = is_settled && now.shows_the_same_as(last, context);
-            now.weight = (last.weight + 1).min(MOST_FRAMES[usize::from(is_still)]);
+            let is_still = shadows.is_none_or(ShadowMap::is_steady) && now.shows_the_same_as(last, context);
+            let most =
+                if is_still && !last.is_still { STOPPING_FRAMES } else { MOST_FRAMES[usize::from(is_still)] };
+            (now.weight, now.is_still) = ((last.weight + 1).min(most), is_still);
             (now.frames, now.side) = (last.frames + 1, last.side ^ 1);
         }
         if effects.antialiasing {
@@ -169,7 +198,7 @@ impl History {
             let point = (JITTER_STEP * turn as i32 + middle) % SAMPLES as i32 - middle;
             picture.jitter(DVec2::from(point) / f64::from(SAMPLES), turn);
         }
-        Ok(Some(Recall { history: self, now, is_continued, is_still }))
+        Ok(Some(Recall { history: self, now, is_continued, meterings }))
     }
 }
 
@@ -180,33 +209,38 @@ impl Shown {
 }
 
 impl Past {
-    fn is_cut_from(&self, last: &Self, scene: &Scene) -> bool {
+    fn is_cut_from(&self, last: &Self, scene: &Scene, seconds: f32) -> bool {
         let (camera, before) = (self.view.camera, last.view.camera);
         let octaves = |a: f64, b: f64| (a / b).log2().abs();
         let [lens, lens_before] =
             [camera.lens, before.lens].map(|lens| lens.top_left.distance(lens.bottom_right));
         let has_leapt = || match camera.lens.projection {
-            Projection::Perspective => self.step > CUT_LEAP[1] * scene.nearest_receiver(&camera),
-            Projection::Orthographic => self.step > lens / 2.0,
-        };
-        let kept = |past: &Self| {
-            let View { effects, camera, display, tone_map, background, .. } = past.view;
-            (
-                past.size,
-                camera.lens.projection,
-                display,
-                tone_map,
-                background,
-                effects.antialiasing,
-                effects.adaptation,
-            )
+            Projection::Perspective => self.pace > CUT_LEAP[1] * scene.nearest_receiver(&camera),
+            Projection::Orthographic => self.pace > lens / 2.0,
         };
         !scene.journal().knows(&last.cursors[0])
-            || kept(self) != kept(last)
-            || camera.forward().dot(before.forward()) < CUT_COSINE
+            || camera.lens.projection != before.lens.projection
+            || camera.forward().angle_between(before.forward())
+                > CUT_TURN[0].max(CUT_TURN[1] * f64::from(seconds))
             || octaves(lens, lens_before).max(octaves(self.exposure.into(), last.exposure.into()))
                 > CUT_OCTAVES
-            || (self.step > CUT_LEAP[0] * last.step && has_leapt())
+            || (self.pace > CUT_LEAP[0] * last.pace && has_leapt())
+    }
+
+    /// Whether their pictures hold the same kind of thing.
+    fn is_like(&self, last: &Self) -> bool {
+        let kind = |Self { size, view: View { effects, display, tone_map, background, .. }, .. }: &Self| {
+            (
+                *size,
+                *display,
+                *tone_map,
+                *background,
+                effects.antialiasing,
+                effects.adaptation,
+                effects.exposure.round(),
+            )
+        };
+        kind(self) == kind(last)
     }
 
     fn shows_the_same_as(&self, last: &Self, Context { scene, resident, .. }: &Context) -> bool {
@@ -223,10 +257,10 @@ impl Past {
 pub(crate) struct Recall<'h> {
     history: &'h mut History,
     pub(super) now: Past,
-    /// There has been no cut.
+    /// The last frame's picture can be carried on.
     is_continued: bool,
-    /// Nothing has changed since the last frame, or there is none.
-    pub(super) is_still: bool,
+    /// As the last frame had it, unless there has been a cut.
+    meterings: u32,
 }
 
 impl Recall<'_> {
@@ -262,12 +296,10 @@ impl Recall<'_> {
                 BufferUsageFlags::STORAGE_BUFFER,
             )?),
         };
-        // The first frames after a cut count alike, since each meters other points.
+        // The first frames after a cut count alike, since with jitter each meters other points.
+        self.now.meterings = self.meterings.saturating_add(1);
         let keeps =
-            (-self.history.frame_time / ADAPTATION_TIME).exp().min(1.0 - 1.0 / self.now.frames as f32);
-        let keeps =
-            if self.history.past.latest().as_ref().is_some_and(|last| last.is_metered) { keeps } else { 0.0 };
-        self.now.is_metered = true;
+            (-self.history.frame_time / ADAPTATION_TIME).exp().min(1.0 - 1.0 / self.now.meterings as f32);
         Ok((context.graph.persistent_buffer(buffer), keeps))
     }
 

@@ -2,10 +2,10 @@
 
 use glam::Vec4;
 
-use super::{history::Recall, picture::Picture, view::SHADING_SET};
+use super::{history::Recall, picture::Picture, view::lit_set};
 use crate::{
     error::Result,
-    gpu::PipelineDesc,
+    gpu::{Binding, PipelineDesc, Sampler},
     graph::{Access, ImageHandle},
     shaders::{MaterialFlags, Variant, ViewFlags, compiled},
     shadows::cascade::Filter,
@@ -14,7 +14,7 @@ use crate::{
 
 /// Lamps that give less than this many lux are left dim.
 const DIMMEST_LUX: f32 = 0.02;
-const BYTES: u64 = size_of::<[Vec4; 2]>() as u64;
+const BYTES: u64 = size_of::<[Vec4; 3]>() as u64;
 
 /// Adds the pass, and has the view's later ones read what it found. With no history, it finds that afresh.
 pub(crate) fn measure(
@@ -35,7 +35,8 @@ pub(crate) fn measure(
         keeps,
         f32::from(adapts),
     ];
-    let pass = view.declare(context.graph.pass(picture.group, "meter")).sample([gbuffer, depth]);
+    let room = view.sky_shadow.map_or(view.blank, |map| map.room);
+    let pass = view.declare(context.graph.pass(picture.group, "meter")).sample([gbuffer, depth, room]);
     let pass = match keeps > 0.0 {
         true => pass.buffers(metered, Access::StorageReadWrite),
         false => pass.overwrite_buffer(metered, Access::StorageReadWrite),
@@ -46,9 +47,13 @@ pub(crate) fn measure(
             constants: Variant { filter: Filter::Bilinear as u32, ..view.variant }
                 .constants(MaterialFlags::empty()),
             push_constants: size_of_val(&constants) as u32,
-            ..PipelineDesc::compute(compiled::METER_COMP, &[SHADING_SET])
+            ..PipelineDesc::compute(
+                compiled::METER_COMP,
+                const { &[lit_set!(Sampled, Sampled, Sampled, Sampled, Sampled, Sampled, Sampled)] },
+            )
         };
-        let bindings = view.bindings(commands, [gbuffer, depth].map(|image| commands.view(image)))?;
+        let mut bindings = view.bindings(commands, [gbuffer, depth].map(|image| commands.view(image)))?;
+        bindings.push(Binding::Sampled(commands.view(room), Sampler::CLAMPED));
         // SAFETY: the constants and the bindings are the shader's, and the pass declared them.
         unsafe {
             commands.pipeline(&desc)?;

@@ -51,7 +51,7 @@ pub(crate) fn draw(
     recall: &mut Recall,
     depth: ImageHandle,
 ) -> Result<()> {
-    let Some(last) = recall.last().filter(|_| !recall.is_still) else { return Ok(()) };
+    let Some(last) = recall.last().filter(|_| !recall.now.is_still) else { return Ok(()) };
     profiling::scope!("pick movers");
     let (scene, resident, planes) = (context.scene, &*context.resident, picture.planes());
     let (eye, is_windy) = (picture.camera.eye(), last.wind_phase != recall.now.wind_phase);

@@ -40,7 +40,7 @@ pub(crate) fn resolve(
         share: recall.share(),
         padding: 0.0,
     };
-    let (is_still, moves) = (recall.is_still, recall.now.has_motion);
+    let (is_still, moves) = (recall.now.is_still, recall.now.has_motion);
     let moved = !is_still && last.is_some_and(|last| last.has_motion);
     let motions = if moves || moved { recall.motions(context)? } else { [blank; 2] };
     let [resolved, kept] = recall.colors(context)?;

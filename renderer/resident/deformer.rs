@@ -182,7 +182,7 @@ impl Deformer {
         let pose = [executor.upload(&bones)?, executor.upload(&weights)?];
         let (targets, is_reposed) =
             ([deformed.vertices, deformed.before], self.needs.iter().any(|need| need.is_reposed));
-        targets.into_iter().for_each(|target| graph.resize_buffer(target, bytes.max(ALIGNMENT)));
+        targets.into_iter().for_each(|target| graph.grow_buffer(target, bytes.max(ALIGNMENT)));
         let (pass, written) =
             (graph.pass("skinning", "skin and morph"), &targets[..=usize::from(is_reposed)]);
         let pass = written.iter().fold(pass, |pass, &target| pass.overwrite_buffer(target, Access::Storage));

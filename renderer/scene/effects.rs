@@ -80,7 +80,11 @@ impl Effects {
             "exposure",
             "{exposure} is not within {MOST_STOPS} stops of 0"
         );
-        require!(layers <= MOST_SORTED_LAYERS, "sorted layers", "{layers} are over {MOST_SORTED_LAYERS}");
+        require!(
+            layers <= MOST_SORTED_LAYERS,
+            "sorted layers",
+            "{layers} is not between 0 and {MOST_SORTED_LAYERS}"
+        );
         Ok(())
     }
 }

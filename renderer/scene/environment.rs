@@ -2,11 +2,11 @@
 
 use std::{f32::consts::PI, sync::Arc};
 
-use glam::{DQuat, UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 
 use super::{
     lamp::luminance,
-    panorama::{Ambient, Panorama},
+    panorama::{Ambient, Panorama, sky_from_world},
     sun::{NOON, Sun},
     texture::Texture,
 };
@@ -94,10 +94,10 @@ impl Environment {
         Self { turn: self.turn + radians, ..self }
     }
 
-    /// The sun that the picture shows, if it shows one, in a world with +Y up.
-    pub fn sun(&self) -> Option<Sun> {
+    /// The sun that the picture shows, if it shows one, in a world with this `up`.
+    pub fn sun(&self, up: DVec3) -> Option<Sun> {
         self.pictures.sun.map(|(direction, light)| Sun {
-            direction: DQuat::from_rotation_y(-self.turn) * direction.as_dvec3(),
+            direction: sky_from_world(up, self.turn).inverse() * direction.as_dvec3(),
             color: light * (self.scale / NOON),
             sets: false,
         })

@@ -58,7 +58,7 @@ pub use material::{AlphaMode, Material, TextureSlot, Wrap};
 pub use mesh::Mesh;
 pub use mesh_data::{MeshData, Topology};
 pub(crate) use mipmaps::Averaging;
-pub(crate) use panorama::{Ambient, Panorama};
+pub(crate) use panorama::{Ambient, Panorama, sky_from_world};
 pub use pick::Hit;
 pub(crate) use placed::Placed;
 pub(crate) use pose::Joints;

@@ -5,7 +5,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, vec3};
+use glam::{DQuat, DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, vec3};
+
+/// Takes a world's axes to those of a panorama that stands upright in it, turned clockwise.
+pub(crate) fn sky_from_world(up: DVec3, turn: f64) -> DQuat {
+    DQuat::from_rotation_y(turn) * DQuat::from_rotation_arc(up.normalize_or(DVec3::Y), DVec3::Y)
+}
 
 /// Linear texels, row by row from the top.
 pub(crate) struct Panorama {

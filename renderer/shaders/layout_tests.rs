@@ -98,8 +98,8 @@ fn host_and_shader_structs_agree() {
         background marks);
     assert_layout!(block(shaders::MOTION_VERT, 0, 1), Before: pixel_from_position wind_phase moved);
     let sky = block(shaders::SHELTER_FRAG, 0, 8);
-    assert_layout!(sky, SkyRows: up count shells directions places);
-    assert_layout!(sky.element_of_member(2), ShellRow: center per_texel depth slot);
+    assert_layout!(sky, SkyRows: up count room shells directions places);
+    assert_layout!(sky.element_of_member(3), ShellRow: center per_texel depth slot);
     assert_layout!(block(shaders::CLUSTERS_COMP, 0, 1), LensUniforms: axes corners);
     assert_layout!(block(shaders::MASK_FRAG, 0, 0), MaskUniforms: position_from_pixel to_sun empty_depth depth_step has_normals);
     assert_layout!(block(shaders::DEPTH_EXPORT_FRAG, 0, 0), ExportUniforms: host_from_pixel empty_depth);

@@ -46,6 +46,9 @@ numbers! {
     SKY_RADIUS = 112;
     /// and in the heights that its depths span.
     SKY_DEPTH_TEXELS = 1024;
+    /// Texels along each face of the cube round the eye, and its reach over its near plane's depth.
+    ROOM_TEXELS = 8;
+    ROOM_NEARS = 1024;
     /// Texels round the level of the sky's gloss that the roughest surfaces read.
     ROUGHEST_WIDTH = 16;
 }

@@ -69,14 +69,16 @@ pub(super) fn for_lamp<'a>(
     picks
 }
 
-/// What stands still in a region of the sky's maps, in the order of `depth`. The sky's light passes as a lamp's does.
+/// What stands still in a region of the sky's maps and is not below the `smallest` size, in the order of `depth`. The sky's light passes as a lamp's does.
 pub(super) fn for_sky<'a>(
     resident: &'a Resident,
     touches: impl Fn(&Aabb) -> bool,
+    smallest: f64,
     depth: Plane,
 ) -> Vec<(Pick<'a>, DrawState)> {
     let mut picks =
         gather(resident, touches, false, std::iter::empty(), |kind| !kind.flags.contains(Flags::TRANSMITS));
+    picks.retain(|(pick, _)| pick.size() >= smallest);
     picks.iter_mut().for_each(|(_, state)| state.blend = Blend::Replace);
     near_to_far(&mut picks, |bounds| depth.distance(bounds.center()), has_holes);
     picks

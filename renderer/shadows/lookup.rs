@@ -39,6 +39,8 @@ pub struct ShadowMap {
     pub lamps: Option<LampMap>,
     /// The sky's, if it was [cast](crate::Frame::cast_all).
     pub sky: Option<SkyMap>,
+    /// Its casters were the scene's, whose journal says when they change.
+    pub(super) is_of_scene: bool,
 }
 
 /// One frame's lamp shadows.
@@ -57,6 +59,8 @@ pub struct LampMap {
 #[derive(Clone, Copy, Debug)]
 pub struct SkyMap {
     pub(crate) maps: ImageHandle,
+    /// The cube of depths round the eye.
+    pub(crate) room: ImageHandle,
     pub(crate) rows: BufferSlice,
     /// The rows' positions are relative to this, and this to the scene's first origin.
     pub(crate) anchor: DVec3,
@@ -79,7 +83,23 @@ impl SkyMap {
 impl ShadowMap {
     /// With no images yet.
     pub(super) fn empty(plan: Plan, origin: DVec3, blank: ImageHandle) -> Self {
-        Self { plan, origin, stats: Vec::new(), depth: blank, tint: None, lamps: None, sky: None }
+        Self {
+            plan,
+            origin,
+            stats: Vec::new(),
+            depth: blank,
+            tint: None,
+            lamps: None,
+            sky: None,
+            is_of_scene: true,
+        }
+    }
+
+    /// Whether they change only as the scene or the view does.
+    pub(crate) fn is_steady(&self) -> bool {
+        let mut work = self.stats.iter().chain(self.lamps.iter().map(|lamps| &lamps.stats));
+        self.sky.is_none_or(|sky| sky.is_settled)
+            && (self.is_of_scene || work.all(|stats| stats.texels_redrawn + stats.texels_copied == 0))
     }
 
     /// Whether what a camera sees of the cascades' depths lies within the view that they were cast for.

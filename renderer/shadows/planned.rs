@@ -10,7 +10,8 @@ pub(crate) struct Planned {
     /// With no cascades, if there is no sun.
     pub plan: Plan,
     pub lamps: Option<LampPlan>,
-    pub(super) origin: DVec3,
+    /// That of the scene whose casters they are for, unless those are the host's.
+    pub(super) origin: Option<DVec3>,
     pub(super) sun: Option<(Maps, State)>,
     pub(super) receipt: Receipt,
 }

@@ -19,7 +19,7 @@ use crate::{
     scene::Instance,
     shaders::{MaterialFlags as Flags, Variant, compiled},
     visibility::{
-        Context, Counter, Culling, DrawCounts, DrawList, DrawState, Draws, Jobs, MATERIAL_SET, Pick,
+        Context, Counter, Culling, DrawCounts, DrawList, DrawState, Draws, Jobs, MATERIAL_SET, Pick, Scratch,
         Viewpoint, vertex_buffers,
     },
 };
@@ -52,8 +52,8 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub fn sky(layer: u32, scissor: Rect) -> Self {
-        Self { layer: Layer::Sky(layer), kind: CasterKind::Static, viewport: None, scissor }
+    pub fn sky(layer: u32, viewport: Option<Rect>, scissor: Rect) -> Self {
+        Self { layer: Layer::Sky(layer), kind: CasterKind::Static, viewport, scissor }
     }
 }
 
@@ -77,6 +77,10 @@ struct Lot {
 pub(super) struct Picker(Vec<Lot>);
 
 impl Picker {
+    pub fn bulk(&self) -> u64 {
+        self.0.iter().map(|lot| lot.jobs.bulk()).sum()
+    }
+
     pub fn add(
         &mut self,
         context: &Context,
@@ -137,11 +141,20 @@ impl SceneCasters {
         picker
     }
 
-    /// Adds a pass that culls each lot.
-    pub fn cull(context: &mut Context, group: &'static str, Picker(lots): Picker) -> Result<Self> {
+    /// Adds a pass that culls each lot. The first takes the `scratch`.
+    pub fn cull(
+        context: &mut Context,
+        group: &'static str,
+        Picker(lots): Picker,
+        scratch: &mut Scratch,
+    ) -> Result<Self> {
         let (mut regions, wind_phase) = (Vec::new(), context.scene.wind_phase());
-        for Lot { jobs, lists } in lots {
-            let mut culling = Culling::new(context, jobs)?;
+        for (i, Lot { jobs, lists }) in lots.into_iter().enumerate() {
+            let mut culling = if i == 0 {
+                Culling::in_scratch(context, jobs, scratch)
+            } else {
+                Culling::new(context, jobs)
+            }?;
             culling.run(
                 context,
                 group,

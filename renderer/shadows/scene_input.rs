@@ -17,7 +17,7 @@ use crate::{
     geometry::{Aabb, Camera, Projection},
     resident::{Resident, Traits},
     scene::{Mobility, Placed, Scene, View},
-    visibility::{Context, Pick},
+    visibility::{Context, Pick, Scratch},
 };
 
 /// The cascades that start within the wind distance seldom end beyond this many times it.
@@ -106,8 +106,10 @@ impl Shadows {
         };
         let picked =
             SceneCasters::pick(context, &planned, &Movers { opaque, translucent }, view.up.normalize());
-        let (casters, blank) =
-            (SceneCasters::cull(context, GROUP, picked)?, context.resident.blank(context.graph));
+        let (casters, blank) = (
+            SceneCasters::cull(context, GROUP, picked, &mut Scratch::default())?,
+            context.resident.blank(context.graph),
+        );
         Ok(Some(self.draw(context.graph, planned, &casters, blank)))
     }
 }

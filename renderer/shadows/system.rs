@@ -95,7 +95,7 @@ impl Shadows {
     ) -> Result<Option<Planned>> {
         let receipt = executor.receipt();
         require!(
-            !self.drawn.is(&receipt),
+            !self.drawn.is(&receipt) && !self.sky.is_drawn_in(&receipt),
             "shadows",
             "they were drawn already in this frame; give each independent view its own"
         );
@@ -125,7 +125,7 @@ impl Shadows {
             maps.plan(executor, input, scene)
         };
         let lamps = lamps.map(plan_lamps).transpose()?;
-        Ok(Some(Planned { plan, lamps, origin: scene.map_or(DVec3::ZERO, Scene::origin), sun, receipt }))
+        Ok(Some(Planned { plan, lamps, origin: scene.map(Scene::origin), sun, receipt }))
     }
 
     /// Adds the passes that carry out a plan, and counts it as done if the frame is submitted. `blank` stands in for
@@ -138,7 +138,10 @@ impl Shadows {
         blank: ImageHandle,
     ) -> ShadowMap {
         let Planned { plan, lamps, origin, sun, receipt } = planned;
-        let mut map = ShadowMap::empty(plan, origin, blank);
+        let mut map = ShadowMap {
+            is_of_scene: origin.is_some(),
+            ..ShadowMap::empty(plan, origin.unwrap_or_default(), blank)
+        };
         if let Some((maps, state)) = sun {
             self.sun.pending = Some((receipt.clone(), state));
             (map.stats, map.depth, map.tint) = maps.draw(graph, &map.plan, casters);

@@ -58,6 +58,10 @@ pub(super) struct Buffers {
     jobs: BufferSlice,
 }
 
+/// The draws and the records that one lot of jobs after another can fill.
+#[derive(Default)]
+pub(crate) struct Scratch(Option<[BufferHandle; 2]>);
+
 /// Jobs that are ready to run.
 pub(crate) struct Culling {
     /// `None` if there are no jobs.
@@ -80,7 +84,12 @@ impl Culling {
     }
 
     /// Sends the jobs, and whatever they draw that is still waiting.
-    pub fn new(context: &mut Context, mut jobs: Jobs) -> Result<Self> {
+    pub fn new(context: &mut Context, jobs: Jobs) -> Result<Self> {
+        Self::in_scratch(context, jobs, &mut Scratch::default())
+    }
+
+    /// The same, in the buffers of earlier jobs, whose draws have all been declared.
+    pub fn in_scratch(context: &mut Context, mut jobs: Jobs, scratch: &mut Scratch) -> Result<Self> {
         if jobs.jobs.is_empty() {
             return Ok(Self { buffers: None, deformed: None, has_run: false });
         }
@@ -100,12 +109,13 @@ impl Culling {
             jobs.jobs[job].posed = resident.deform(need);
         }
         let deformed = (!jobs.posed.is_empty()).then(|| resident.deformed(graph));
-        let buffers = Buffers {
-            tables: resident.tables(graph),
-            draws: graph.transient_buffer("draws", jobs.draws * draw_bytes),
-            records: graph.transient_buffer("records", jobs.records * record_bytes),
-            jobs: executor.upload(&jobs.jobs)?,
-        };
+        let [draws, records] = *scratch
+            .0
+            .get_or_insert_with(|| ["draws", "records"].map(|name| graph.transient_buffer(name, 0)));
+        graph.grow_buffer(draws, jobs.draws * draw_bytes);
+        graph.grow_buffer(records, jobs.records * record_bytes);
+        let buffers =
+            Buffers { tables: resident.tables(graph), draws, records, jobs: executor.upload(&jobs.jobs)? };
         Ok(Self { buffers: Some(buffers), deformed, has_run: false })
     }
 

@@ -120,6 +120,11 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
+    /// How many draws and instances they could come to.
+    pub fn bulk(&self) -> u64 {
+        self.draws + self.records
+    }
+
     /// Adds a sweep, whose picks are drawn in the order given.
     pub fn sweep(
         &mut self,

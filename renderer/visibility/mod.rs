@@ -17,7 +17,7 @@ mod viewpoint;
 pub(crate) use context::Context;
 pub(crate) use counts::{Counter, Counters};
 pub use counts::{DrawCounts, FrameCounts};
-pub(crate) use cull::Culling;
+pub(crate) use cull::{Culling, Scratch};
 pub(crate) use draws::{Draws, MATERIAL_SET, vertex_buffers};
 pub(crate) use jobs::{DrawList, DrawState, Earlier, Jobs};
 pub(crate) use occlusion::{Occlusion, Pyramids};

@@ -41,7 +41,7 @@ impl<'a> Pick<'a> {
     }
 
     /// The diagonal of its largest instance.
-    pub(super) fn size(self) -> f64 {
+    pub fn size(self) -> f64 {
         match self {
             Self::Cell(cell) => cell.size,
             Self::One(placed) => placed.bounds.size().length(),

@@ -86,7 +86,10 @@ impl Session {
 
     /// Draws what was `drawn` again until its edges are smooth, as they are not in the frame of a cut.
     pub fn converge(&mut self, mut drawn: Report) -> Result<()> {
-        while !self.show.kept.history.is_converged() {
+        let is_cut = !self.show.kept.history.is_converged();
+        let is_unsettled =
+            |drawn: &Report| drawn.shadows.iter().flat_map(|map| map.sky).any(|sky| !sky.is_settled());
+        while !self.show.kept.history.is_converged() || (is_cut && is_unsettled(&drawn)) {
             self.before_frame()?;
             profiling::scope!("converge");
             drawn = self.submit_shot(drawn.shot)?;

@@ -11,6 +11,8 @@ const float DISC_RADIUS = 0.008;
 const float SUN_DISC = 400.0, MOON_DISC = 12.0;
 // The ring that haze puts round them: its brightness, and its radius.
 const float RING = 0.7, RING_RADIUS = 0.05;
+// The atmosphere's bare land is dull, so the haze at its horizon is drawn out over it.
+const float LAND_HAZE = 0.15;
 // Stars lie in a grid of this many cells to a radian. The brightest is this bright, over a pixel of this many radians.
 const float STAR_CELLS = 70.0, STAR = 0.9, STAR_PIXEL = 1e-3;
 
@@ -32,7 +34,8 @@ vec3 backdrop(vec3 direction) {
     vec3 own = view.skyFromWorld * direction;
     // Under an orthographic lens all pixels look one way.
     float pixel = view.pixelSize * view.eye.w, texel = PANORAMA_SPAN.x / float(textureSize(skyBackdrop, 0).x);
-    vec3 color = textureLod(skyBackdrop, panoramaUv(own), log2(max(pixel / texel, 1.0))).rgb * view.skyTint;
+    vec3 hazy = vec3(own.x, own.y * (own.y < 0.0 && view.disc > 0.0 ? LAND_HAZE : 1.0), own.z);
+    vec3 color = textureLod(skyBackdrop, panoramaUv(hazy), log2(max(pixel / texel, 1.0))).rgb * view.skyTint;
     float off = distance(direction, view.toSun), above = view.disc * clamp(own.y / DISC_RADIUS + 1.0, 0.0, 1.0);
     float disc = clamp((DISC_RADIUS - off) / max(pixel, 1e-6) + 0.5, 0.0, 1.0), ring = RING_RADIUS / (RING_RADIUS + off);
     color += view.sunlight * (above * view.eye.w * (RING * ring * ring * ring + disc * (view.night > 0.0 ? MOON_DISC : SUN_DISC)));

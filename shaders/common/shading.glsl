@@ -37,11 +37,13 @@ vec4 reflectedLight(Surface s, vec3 sunVisibility, Shelter shelter, float opacit
     }
 
     vec3 mirrored = 2.0 * finish.nv * s.normal - toEye, bounce = vec3(0.0);
-    if (METERED) bounce = (metered.bounce + metered.fill * (1.0 - shelter.open) * (1.0 - shelter.sky)) * shelter.near;
+    if (METERED) bounce = (metered.bounce + metered.fill * (indoors(shelter) * (1.0 + dot(metered.lean, s.normal)))) * shelter.near;
     vec3 scattered = sheltered(skyAmbient(s.normal), s.normal, shelter) + bounce;
     vec3 glossy = sheltered(skyReflection(mirrored, s.normal, s.roughness), mirrored, shelter) + bounce;
     mat2x3 response = evenResponse(s, finish);
-    vec3 light = direct * gain() + (response[0] * scattered + response[1] * glossy) * s.occlusion + s.emissive * view.stops;
+    // The material's own occlusion and the march find the same creases.
+    float occlusion = SKY_SHADOW ? min(s.occlusion / max(shelter.near, 0.01), 1.0) : s.occlusion;
+    vec3 light = direct * gain() + (response[0] * scattered + response[1] * glossy) * occlusion + s.emissive * view.stops;
     return s.unlit ? vec4(s.albedo * opacity, 0.0) : vec4(light, (arriving.y - arriving.x) / max(arriving.y, LEAST_FLOAT));
 }
 
@@ -66,8 +68,8 @@ vec4 fogLayer(float layer) {
 // Light scattered toward the eye in front of a view depth, and in alpha the share of what lies behind that survives.
 vec4 fogBefore(float depth) {
     float layer = fogShare(depth) * float(textureSize(fogVolume, 0).z) - 1.0;
-    // A layer may have been lit by a lamp behind the surface that lies in it.
-    if (LAMPLIT) layer = max(layer - 1.0, -1.0);
+    // A layer may have been lit by a lamp or the sky behind the surface that lies in it.
+    if (LAMPLIT || SKY_SHADOW) layer = max(layer - 1.0, -1.0);
     return mix(layer < 0.0 ? vec4(0.0, 0.0, 0.0, 1.0) : fogLayer(floor(layer)), fogLayer(floor(layer) + 1.0), fract(layer));
 }
 

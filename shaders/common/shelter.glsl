@@ -41,8 +41,12 @@ Shelter shelterOnScreen(Surface s) {
     Quad quad = quadNear(shelterImage, floor(place) + 1.0, s);
     vec4 weights = quad.weights * vec4(high.y, high.y, low.y, low.y) * vec4(low.x, high.x, high.x, low.x);
     // What is thinner than two pixels may have only the sky round it.
-    vec3 roots = ((quad.bytes * weights).xyz + 1e-20) / (dot(weights, vec4(1.0)) + 1e-20);
+    vec3 roots = min(((quad.bytes * weights).xyz + 1e-20) / (dot(weights, vec4(1.0)) + 1e-20), 1.0);
     return Shelter(roots.x * roots.x, roots.y, roots.z * roots.z);
+}
+
+float indoors(Shelter shelter) {
+    return (1.0 - shelter.open) * (1.0 - shelter.sky);
 }
 
 // What is left of the `light` that the open sky and the ground would give from round a direction.

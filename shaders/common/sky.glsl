@@ -10,7 +10,8 @@ readonly
 layout(set = 0, binding = 10) buffer Metered {
     vec3 bounce; // the lamps' light that comes back from all round, as exposed
     float gain;
-    vec3 fill;   // the same of the daylight that has got indoors
+    vec3 fill;   // the same of the daylight that has got indoors,
+    vec3 lean;   // and how that grows with a normal
 } metered;
 
 // The night sky glows with the lights below it, so exposure leaves it alone: at the horizon, and overhead.

@@ -10,6 +10,7 @@ struct Shell {
 layout(set = 0, binding = 8) readonly buffer SkyRows {
     vec3 up;
     uint count;
+    vec4 room;                                // the centre of the cube round the eye, and its reach
     Shell shells[SKY_SHELLS];                 // from the smallest
     vec4 directions[SKY_DIRECTIONS];          // each with the solid angle that it stands for
     vec2 places[SKY_SHELLS * SKY_DIRECTIONS]; // of each shell's centre, in each of its maps

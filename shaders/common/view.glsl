@@ -34,7 +34,7 @@ layout(set = 0, binding = 0, std140) uniform View {
     vec3 ground;            // the mean of the sky below the horizon
     float night;            // how far it has fallen
     vec3 skyTint;           // multiplies the panorama
-    float disc;             // 1 if the sun's or the moon's shows
+    float disc;             // 1 under the atmosphere, where the sun's or the moon's shows
     vec4 background;
     vec2 marks;             // what alpha gains where a surface is unlit, and loses in shadow; see tone.glsl
 } view;

@@ -20,6 +20,7 @@ const float BRIGHTEST = 100.0;
 vec3 tap(vec2 offset) {
     vec4 texel = textureLod(source, (gl_FragCoord.xy + offset) * stage.inverseSize, 0.0);
     if (stage.mark == 0.0) return texel.rgb;
+    texel = tamed(texel);
     return texel.rgb * ((1.0 - unlitShare(texel.a, stage.mark)) / max(peak(texel.rgb) / BRIGHTEST, 1.0));
 }
 

@@ -18,7 +18,7 @@ layout(set = 0, binding = 1) uniform sampler2D glow;
 layout(location = 0) out vec4 color;
 
 void main() {
-    vec4 light = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
+    vec4 light = tamed(texelFetch(picture, ivec2(gl_FragCoord.xy), 0));
     float coverage = clamp(light.a, finish.floor, 1.0), unlit = unlitShare(light.a, finish.mark);
     color = vec4(light.rgb, coverage);
     if (!TONE_MAP) return;

@@ -52,6 +52,7 @@ void main() {
 
     // Neighbouring rays sample each layer at different depths, which filtering then averages.
     float jitter = (float(cell.x & 1) * 2.0 + float(cell.y & 1) + 0.5) / 4.0;
+    if (TEMPORAL) jitter = fract(jitter + 0.618034 * float(view.turn));
     vec3 sunlight = view.sunlight * phase(dot(direction, view.toSun)) * gain(), ambient = SKY_SHARE * skyAmbient(view.up);
     vec4 fog = vec4(0.0, 0.0, 0.0, 1.0);
     for (int layer = 0; layer < size.z; layer++) {
@@ -60,7 +61,7 @@ void main() {
         if (from < to) {
             vec3 position = start + ray * mix(from, to, jitter);
             vec3 light = sunlight * (SHADOWED ? heliodonSunlightInAir(position) : vec3(1.0));
-            uint way = (uint(cell.x & 1 | (cell.y & 1) << 1) + 4 * uint(layer)) % (SKY_DIRECTIONS / 2) + SKY_DIRECTIONS / 2;
+            uint way = (uint(cell.x & 1 | (cell.y & 1) << 1) + 4 * uint(layer) + 5 * view.turn) % (SKY_DIRECTIONS / 2) + SKY_DIRECTIONS / 2;
             light += ambient * (SKY_SHADOW ? skyInAir(position, way) : 1.0);
             if (LAMPLIT) light += lamplight((vec2(cell) + 0.5) / vec2(size.xy), position, direction, length(ray) * (to - from));
             float survives = exp(-view.fogDensity * length(ray) * (to - from));

@@ -36,7 +36,9 @@ void main() {
     s.faceNormal = normalize(s.faceNormal);
     vec3 passed = transmittance(vec4(s.albedo, alpha));
     if (FILTERS_BEHIND || MARKS_UNLIT) {
-        color = FILTERS_BEHIND ? vec4(passed, 1.0) : vec4(0.0, 0.0, 0.0, alpha * (1.0 + view.marks.x));
+        // Against a clear background, only what is solid can have a mark and keep its coverage.
+        float marked = view.marks.y > 0.0 || alpha == 1.0 ? 1.0 + alpha * view.marks.x : 0.0;
+        color = FILTERS_BEHIND ? vec4(passed, 1.0) : vec4(0.0, 0.0, 0.0, marked);
         return;
     }
     bool isLayer = BLENDED || TRANSMITS;
@@ -46,5 +48,8 @@ void main() {
         light.rgb = mix(light.rgb, texelFetch(reflection, ivec2(gl_FragCoord.xy), 0).rgb, share);
     }
     light.rgb = fogged(light.rgb, dot(s.position, view.forward));
-    color = isLayer ? vec4(light.rgb * (BLENDED ? alpha : 1.0), 1.0 - dot(passed, vec3(1.0 / 3.0))) : toTarget(light, s.unlit);
+    if (BLENDED) light.rgb *= alpha;
+    // Against a clear background, glass covers enough to hold what it reflects.
+    float covered = max(1.0 - dot(passed, vec3(1.0 / 3.0)), TRANSMITS ? min(peak(light.rgb), 1.0) : 0.0);
+    color = isLayer ? vec4(light.rgb, covered) : toTarget(light, s.unlit);
 }

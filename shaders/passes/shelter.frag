@@ -55,6 +55,7 @@ uint wayOf(uint rank, uint i) {
 vec3 neighbour(Surface s, float chance, uint rank) {
     const float GOLDEN_ANGLE = 2.399963;
     float turn = GOLDEN_ANGLE * float(rank % PATTERN + view.turn * PATTERN), pixel = pixelSizeAt(s.position);
+    if (TEMPORAL) turn += radians(360.0) * noiseAt(floor(gl_FragCoord.xy / 4.0), 0);
     vec3 across = normalize(cross(s.faceNormal, abs(s.faceNormal.x) < 0.7 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0)));
     vec3 aside = (across * cos(turn) + cross(s.faceNormal, across) * sin(turn)) * (sqrt(chance) * INDOOR_BLUR * pixel / view.inverseSize.y);
     vec4 clip = view.clipFromPosition * vec4(s.position + aside, 1.0);

@@ -61,14 +61,14 @@ vec3 nearest() {
     return best;
 }
 
-// What is brighter than white counts for less, so that an edge against it is smooth after the tone curve.
+// What is nearly white or brighter counts for less, so that an edge against it is smooth after the tone curve.
 vec4 blend(vec4 kept, vec4 fresh, float share) {
-    vec2 weights = vec2(1.0 - share, share) / max(vec2(peak(kept.rgb), peak(fresh.rgb)), 1.0);
+    vec2 weights = vec2(1.0 - share, share) / max(vec2(peak(kept.rgb), peak(fresh.rgb)), 0.7);
     return mix(kept, fresh, weights.y / (weights.x + weights.y));
 }
 
 void main() {
-    vec4 fresh = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
+    vec4 fresh = tamed(texelFetch(picture, ivec2(gl_FragCoord.xy), 0));
     if (STILL) {
         color = resolve.share < 1.0 ? blend(texelFetch(history, ivec2(gl_FragCoord.xy), 0), fresh, resolve.share) : fresh;
         return;
@@ -97,6 +97,7 @@ void main() {
     vec4 kept = historyAt(before);
     doubt = max(doubt, smoothstep(SHADOW_CHANGE.x, SHADOW_CHANGE.y, max(low.a - kept.a, kept.a - high.a)));
     kept = clamp(vec4(TO_YCOCG * kept.rgb, kept.a), low, high);
+    if (!isFinite(kept)) kept = vec4(TO_YCOCG * fresh.rgb, fresh.a);
     kept.rgb = max(FROM_YCOCG * kept.rgb, 0.0);
     vec2 between = abs(before - gl_FragCoord.xy - round(before - gl_FragCoord.xy));
     color = blend(kept, fresh, mix(min(resolve.share + RESAMPLED_SHARE * (between.x + between.y), 1.0), 1.0, doubt));

@@ -77,7 +77,15 @@ fn a_room_with_a_window_is_dim_but_not_black() {
     rig.scene.set_transform(roof, DAffine3::from_translation(dvec3(0.7, 3.0, 0.0))).unwrap();
     (rig.view.display, rig.size) = (Display::Lit, UVec2::new(160, 90));
     let ceiling = rig.still().light(dvec3(-0.5, 3.0, -1.0));
-    assert!((0.15..0.6).contains(&ceiling), "{ceiling}");
+    assert!((0.15..0.7).contains(&ceiling), "{ceiling}");
+
+    // It has the same light when nothing else is in view.
+    (rig.view.effects.adaptation, rig.view.effects.exposure, rig.view.effects.bloom) = (false, 2.0, 0.0);
+    let point = dvec3(-0.5, 3.0, -1.0);
+    let in_the_room = rig.still().light(point);
+    rig.view.camera = looking(rig.view.camera.eye(), point, perspective(8.0));
+    let alone = rig.still().light(point);
+    assert!(in_the_room > 0.15 && (alone - in_the_room).abs() < 0.06, "{alone} and {in_the_room}");
 }
 
 #[test]

@@ -77,9 +77,10 @@ fn a_maps_sun_casts_and_gives_the_light_that_it_gave_in_the_map() {
     let way = toward(40.0, 50.0);
     let is_sun = |toward: DVec3| toward.angle_between(way) < 0.05;
     let map = environment(|toward| Vec3::splat(if is_sun(toward) { 200.0 } else { 0.2 })).turned(0.5);
-    let sun = map.sun().unwrap();
+    let sun = map.sun(DVec3::Y).unwrap();
     assert!(sun.direction.angle_between(toward(40.0 - 0.5f64.to_degrees(), 50.0)) < 0.01, "{sun:?}");
-    assert!(environment(|toward| Vec3::splat(toward.y.max(0.0) as f32)).sun().is_none());
+    assert!((map.sun(DVec3::Z).unwrap().direction.z - sun.direction.y).abs() < 1e-6);
+    assert!(environment(|toward| Vec3::splat(toward.y.max(0.0) as f32)).sun(DVec3::Y).is_none());
 
     let mut rig = Rig::empty(overhead(10.0, perspective(40.0)), DVec3::Y);
     (rig.view.sun, rig.view.sky, rig.view.tone_map) = (sun, Sky::Map(map), false);

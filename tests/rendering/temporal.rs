@@ -1,9 +1,11 @@
 //! Anti-aliasing over time.
 
 use heliodon::{
-    ColorSpace, Filter, Influence, Instance, InstanceId, Material, Mesh, Mobility, Rigging, Texture,
+    ColorSpace, Error, Filter, Influence, Instance, InstanceId, Material, Mesh, Mobility, Rigging, Texture,
     TextureSlot, ToneCurve,
+    ash::vk::Format,
     glam::{Affine3A, DAffine3, DVec3, UVec2, Vec3, dvec3},
+    graph::ImageDesc,
 };
 
 use crate::{rig::*, shapes::*};
@@ -156,8 +158,7 @@ fn a_cut_starts_afresh_and_a_dropped_frame_counts_for_nothing() {
         let step = |_| {
             let dropped = drops.then(|| {
                 rig.host.frame(&rig.scene, |frame| {
-                    let desc =
-                        heliodon::graph::ImageDesc::new(SIZE, heliodon::ash::vk::Format::R8G8B8A8_SRGB);
+                    let desc = ImageDesc::new(SIZE, Format::R8G8B8A8_SRGB);
                     let target = frame.graph.transient("lost", desc);
                     frame.draw_with(&mut rig.history, None, &rig.view, target)?;
                     frame.draw_with(&mut rig.history, None, &rig.view, target)
@@ -174,6 +175,17 @@ fn a_cut_starts_afresh_and_a_dropped_frame_counts_for_nothing() {
     let cut = rig.next();
     assert!(!rig.history.is_converged());
     cut.assert_matches(&rig.lit(), "a cut");
+
+    // A frame at another size frees the images, whether or not it is submitted.
+    let resized = rig.host.frame(&rig.scene, |frame| {
+        let target = frame.graph.transient("lost", ImageDesc::new(SIZE / 2, Format::R8G8B8A8_SRGB));
+        frame.draw_with(&mut rig.history, None, &rig.view, target)?;
+        Err::<(), _>(Error::Unsupported("dropped".into()))
+    });
+    assert!(resized.is_err());
+    rig.next().assert_matches(&cut, "after a dropped resize");
+    rig.history.reset();
+    assert!(!rig.history.is_converged());
 }
 
 #[test]

@@ -143,7 +143,9 @@ fn dropped_files_open_unless_they_are_bad_and_settings_save() {
     assert!(viewer.after("") == before);
 
     folder.write("wide.gltf", folder.read("roof.gltf").replace("[4,4,4]", "[7,4,3]"));
-    folder.write("pale.toml", "# Mine\nstrength = 0.4\nresolution = 320\n");
+    let pale =
+        "# Mine\nstrength = 0.4\nresolution = 320\nantialiasing = false\nbloom = 0.2\nadaptation = false\n";
+    folder.write("pale.toml", pale);
     for name in ["wide.gltf", "pale.toml"] {
         viewer.drop_file(name);
         viewer.expect("opened ");
@@ -151,7 +153,7 @@ fn dropped_files_open_unless_they_are_bad_and_settings_save() {
     let shown = viewer.after("");
     viewer.xdotool("key F5");
     viewer.expect("saved ");
-    assert_eq!(folder.read("pale.toml"), "# Mine\nstrength = 0.4\nresolution = 320\n");
+    assert_eq!(folder.read("pale.toml"), pale);
     assert!(shown != before && shown == folder.render("wide.gltf --size 240x160 --settings pale.toml"));
 }
 

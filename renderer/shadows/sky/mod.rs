@@ -7,6 +7,7 @@
 mod maps;
 mod planner;
 mod reach;
+mod room;
 mod window;
 
 pub(super) use maps::SkyMaps;

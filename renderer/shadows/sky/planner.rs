@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::{
     reach::Reach,
+    room::RoomCube,
     window::{Direction, Region, Window},
 };
 use crate::{
@@ -16,6 +17,8 @@ use crate::{
 const REFRESHED_MAPS: usize = 8;
 /// and fills this many of a new shell's, while a larger one stands in for it.
 const FILLED_MAPS: usize = 4;
+/// The room round the eye is sought out to this many times the first shell's radius.
+const ROOM_RADII: f64 = 1.5;
 /// More edits than this in one frame are taken together, in as many groups.
 const MOST_EDITS: usize = 16;
 
@@ -35,6 +38,7 @@ pub(crate) struct ShellRow {
 pub(crate) struct SkyRows {
     pub up: Vec3,
     pub count: u32,
+    pub room: Vec4,
     pub shells: [ShellRow; SKY_SHELLS as usize],
     pub directions: [Vec4; SKY_DIRECTIONS as usize],
     pub places: [[Vec2; SKY_DIRECTIONS as usize]; SKY_SHELLS as usize],
@@ -71,6 +75,7 @@ impl Shell {
 pub(super) struct SkyPlan {
     /// Each with the layer that they lie in.
     pub regions: Vec<(u32, Vec<Region>)>,
+    pub room: RoomCube,
     /// The rows' positions are relative to this.
     pub anchor: DVec3,
     pub rows: SkyRows,
@@ -86,22 +91,25 @@ pub(super) struct SkyPlanner {
     shells: Vec<Shell>,
     /// The map whose turn it is to be refreshed.
     turn: usize,
+    room: Option<RoomCube>,
 }
 
 impl SkyPlanner {
     /// `up` has unit length.
     pub fn new(up: DVec3) -> Self {
-        Self { up, directions: Direction::all(up).collect(), shells: Vec::new(), turn: 0 }
+        Self { up, directions: Direction::all(up).collect(), shells: Vec::new(), turn: 0, room: None }
     }
 
     pub fn invalidate_all(&mut self) {
         self.shells.clear();
+        self.room = None;
     }
 
     /// Says that static casters changed in some boxes.
     pub fn invalidate(&mut self, boxes: &[Aabb]) {
         for group in boxes.chunks(boxes.len().div_ceil(MOST_EDITS).max(1)) {
             let bounds = group.iter().fold(Aabb::EMPTY, |all, bounds| all.union(bounds));
+            self.room.iter_mut().for_each(|room| room.is_stale |= room.bounds().overlaps(&bounds));
             for (i, direction) in self.directions.iter().enumerate() {
                 let span = direction.span(&bounds, 1.0);
                 for shell in &mut self.shells {
@@ -115,14 +123,16 @@ impl SkyPlanner {
     pub fn plan(&mut self, reach: &Reach) -> SkyPlan {
         self.place_shells(reach);
         // With nothing to stand in for them, as in the first frame or after a cut, all are filled at once.
-        let is_urgent = self.shells.iter().all(|shell| !shell.is_filled()) || self.lacks_last();
+        let is_urgent = self.shells.iter().all(|shell| !shell.is_filled());
         let mut allowed = if is_urgent { usize::MAX } else { FILLED_MAPS };
-        for shell in self.shells.iter_mut().rev() {
+        for (larger, shell) in self.shells.iter_mut().rev().enumerate() {
             let (center, texel, filled) = (shell.center, shell.texel(), shell.windows.len());
             let mut places = self.directions.iter().map(|direction| direction.place(center, texel));
             shell.windows.iter_mut().zip(&mut places).for_each(|(window, place)| window.follow(place));
-            shell.windows.extend(places.take(allowed).map(Window::around));
-            allowed -= shell.windows.len() - filled;
+            shell
+                .windows
+                .extend(places.take(if larger == 0 { usize::MAX } else { allowed }).map(Window::around));
+            allowed = allowed.saturating_sub(shell.windows.len() - filled);
         }
 
         let (count, start) = (self.shells.len() * self.directions.len(), self.turn);
@@ -140,11 +150,19 @@ impl SkyPlanner {
         }
         let is_settled = |shell: &Shell| shell.is_filled() && !shell.windows.iter().any(Window::is_stale);
         let anchor = self.shells[0].center;
-        SkyPlan { regions, anchor, rows: self.rows(anchor), is_settled: self.shells.iter().all(is_settled) }
-    }
-
-    fn lacks_last(&self) -> bool {
-        self.shells.last().is_none_or(|last| !last.is_filled())
+        let room = *self.room.insert(RoomCube::follow(
+            self.room,
+            reach.eye,
+            ROOM_RADII * Shell::radius(self.shells[0].size),
+        ));
+        let rows = SkyRows { room: (room.center - anchor).extend(room.reach).as_vec4(), ..self.rows(anchor) };
+        SkyPlan {
+            regions,
+            room,
+            anchor,
+            rows,
+            is_settled: !room.is_stale && self.shells.iter().all(is_settled),
+        }
     }
 
     fn place_shells(&mut self, reach: &Reach) {

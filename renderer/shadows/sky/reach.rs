@@ -17,12 +17,14 @@ const LONGEST: f64 = 128.0;
 /// Shells are about this many octaves apart, while there are enough of them.
 const SPACING: f64 = 2.0;
 /// The first keeps its size until it is this many octaves too small, or too large; the last, until it is this many.
-const PATIENCE: [[f64; 2]; 2] = [[2.0, 1.5], [0.3, 2.0]];
+const PATIENCE: [[f64; 2]; 2] = [[2.0, 1.5], [0.3, 4.0]];
 
 /// What a view needs of the sky's shadow.
 pub(super) struct Reach {
     /// The point that matters most.
     focus: DVec3,
+    /// Or under an orthographic lens, the focus.
+    pub eye: DVec3,
     receivers: Aabb,
     /// Of the first shell and of the last, in octaves.
     radii: [f64; 2],
@@ -53,7 +55,13 @@ impl Reach {
         };
         // A shell that holds the whole scene is centred on it.
         let last = last.max(first).min(whole);
-        Some(Self { focus, receivers, radii: [first.min(last), last].map(|radius| radius.max(1e-9).log2()) })
+        let eye = if lens.projection == Projection::Perspective { camera.eye() } else { focus };
+        Some(Self {
+            eye,
+            focus,
+            receivers,
+            radii: [first.min(last), last].map(|radius| radius.max(1e-9).log2()),
+        })
     }
 
     /// The middle of a shell, drawn in from the focus so that less of the shell lies outside the scene.

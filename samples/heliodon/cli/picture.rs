@@ -32,7 +32,7 @@ pub struct SceneArgs {
     #[arg(requires = "time", conflicts_with = "sun")]
     place: Option<[f64; 2]>,
     /// The date and the clock time there, with its offset from UTC: 2027-06-21T15:30+02:00
-    #[arg(long, value_name = "DATE", requires = "place")]
+    #[arg(long, value_name = "DATE", requires = "place", value_parser = moment)]
     time: Option<jiff::Timestamp>,
     /// The light from all round: atmosphere, an sRGB colour such as 8090a0, or an equirectangular .hdr or .exr file,
     /// which brings its own sun [default: atmosphere]
@@ -54,11 +54,15 @@ enum SkyName {
 }
 
 impl FromStr for SkyName {
-    type Err = std::convert::Infallible;
+    type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = (text == "atmosphere").then_some(Self::Atmosphere);
-        Ok(named.or(color::parse(text).map(Self::Color)).unwrap_or(Self::File(text.into())))
+        let named =
+            (text == "atmosphere").then_some(Self::Atmosphere).or(color::parse(text).map(Self::Color));
+        let file = Some(PathBuf::from(text)).filter(|path| path.extension().is_some() || path.exists());
+        named
+            .or(file.map(Self::File))
+            .ok_or("expected atmosphere, six hexadecimal digits, or a .hdr or .exr file")
     }
 }
 
@@ -108,6 +112,11 @@ fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let finite = |number: &str| number.trim().parse().ok().filter(|it: &f64| it.is_finite());
     let all = text.split(',').map(finite).collect::<Option<Vec<_>>>();
     all.and_then(|all| all.try_into().ok()).ok_or(format!("expected {N} numbers with commas between them"))
+}
+
+fn moment(text: &str) -> Result<jiff::Timestamp, String> {
+    text.parse()
+        .map_err(|error| format!("expected a time with its offset, such as 2027-06-21T15:30+02:00: {error}"))
 }
 
 fn background(text: &str) -> Result<Background, &'static str> {

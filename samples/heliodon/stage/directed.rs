@@ -47,7 +47,7 @@ impl Direction {
     /// An environment map brings its own sun, or none, in place of the stage's `own`.
     pub fn sun(&self, own: Sun, sky: &Sky) -> Sun {
         let own = match sky {
-            Sky::Map(map) => map.sun().unwrap_or(Sun::DOWN),
+            Sky::Map(map) => map.sun(DVec3::Y).unwrap_or(Sun::DOWN),
             _ => own,
         };
         match self.to_sun {
