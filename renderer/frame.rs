@@ -69,7 +69,7 @@ impl<'a> Frame<'a> {
 
     /// The same, with the shadows that only Heliodon's own picture reads: the sky's, and at night the moon's.
     pub fn cast_all(&mut self, shadows: &mut Shadows, view: &View) -> Result<Option<ShadowMap>> {
-        let view = view.translated(self.scene.origin())?.as_drawn();
+        let view = view.translated(self.scene.origin())?.normalized();
         shadows.cast_scene(&mut self.parts().0, &view, KeyLight::of(&view).caster(), view.effects.sky_shadow)
     }
 
@@ -99,7 +99,7 @@ impl<'a> Frame<'a> {
         target: ImageHandle,
     ) -> Result<Drawn> {
         let (given, view, desc) =
-            (view.camera, view.translated(self.scene.origin())?.as_drawn(), target.desc());
+            (view.camera, view.translated(self.scene.origin())?.normalized(), target.desc());
         require!(desc.samples == 1, "target", "it has {} samples; set the view's instead", desc.samples);
         let served = view.secondary || shadows.is_none_or(|map| map.serves(&given));
         require!(

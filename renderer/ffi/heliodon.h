@@ -1219,6 +1219,10 @@ HeliodonResult heliodon_frame_draw_with(HeliodonRenderer *renderer,
                                         HeliodonImageId target,
                                         HeliodonImageId depth);
 
+// What the light of the view last drawn was multiplied by, before any adaptation: 1 leaves a white surface in the noon
+// sun at 1.25. To match linear HDR, multiply light of your own by it too.
+HeliodonResult heliodon_frame_exposure(HeliodonRenderer *renderer, float *exposure);
+
 // Adds a pass after those so far. The frame puts barriers and a label round it.
 HeliodonResult heliodon_frame_add_pass(HeliodonRenderer *renderer, const HeliodonPass *pass);
 
@@ -1342,10 +1346,11 @@ HeliodonResult heliodon_environment_create(uint32_t width,
 // Frees an environment map, unless it is null. Frames keep what they use of it.
 void heliodon_environment_destroy(HeliodonEnvironment *environment);
 
-// Finds the sun that a map shows when it is turned by `sky_turn`, for a view with `studio_light`. It has been taken
+// Finds the sun that a map shows when it is turned by `sky_turn`, for a view with `studio_light` and this `up`. It is
 // out of the map's light, since only the view's own can cast. `color` gets three numbers, which are 0 if there is none.
 HeliodonResult heliodon_environment_sun(const HeliodonEnvironment *environment,
                                         double sky_turn,
+                                        HeliodonVec3 up,
                                         HeliodonVec3 *to_sun,
                                         float (*color)[3]);
 

@@ -85,7 +85,7 @@ impl Mirror {
             background: Background::Sky,
             ..view.clone()
         }
-        .as_drawn()
+        .normalized()
     }
 
     /// The half-spaces that hold what `reflected` sees through the mirror's pixels.

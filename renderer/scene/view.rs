@@ -110,7 +110,7 @@ impl View {
     }
 
     /// Without what doesn't apply to it.
-    pub(crate) fn as_drawn(mut self) -> Self {
+    pub(crate) fn normalized(mut self) -> Self {
         if self.display != Display::Lit {
             let sky_shadow = self.display == Display::Sky && self.effects.sky_shadow;
             self.effects = Effects { sky_shadow, ..self.effects.plain() };

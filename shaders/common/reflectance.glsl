@@ -38,6 +38,11 @@ vec3 reflectance(Surface s, Finish finish, vec3 normal, vec3 toEye, vec3 toLight
 // The shares of an even light that a surface scatters and that it mirrors, which for a white one add up to 1. The
 // lobe's integral is Karis's fit (2014), with the light of further bounces put back (Turquin, 2019).
 mat2x3 evenResponse(Surface s, Finish finish) {
+    if (!REFLECTIONS) {
+        // Rough enough for a sky that has only a brighter and a darker side.
+        float grazing = schlick(vec3(0.0), vec3(1.0 - s.roughness), finish.nv).x, coat = mix(DIELECTRIC_F0, 1.0, grazing);
+        return mat2x3(finish.diffuse * (1.0 - coat), mix(finish.f0, vec3(1.0), grazing));
+    }
     vec4 fit = s.roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
     vec2 lobe = vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * finish.nv)) * fit.x + fit.y) + fit.zw;
     float lost = 1.0 / (lobe.x + lobe.y) - 1.0, coat = (DIELECTRIC_F0 * lobe.x + lobe.y) * (1.0 + DIELECTRIC_F0 * lost);

@@ -25,7 +25,7 @@ const float SKY_LIFT = 0.1, SKY_RETREAT = 0.8;
 // A texel's ray starts where it leaves the receiver's plane, but no more than this many texels on.
 const float LONGEST_START = 6.0, LATE_DOUBT = 2.0;
 // In texels of height.
-const float CLOSE_BLOCKER = 12.0;
+const float CLOSE_BLOCKER = 6.0;
 
 // A point as its shell sees it.
 struct SkyPoint {
@@ -77,5 +77,5 @@ SkyPoint skyReceiver(vec3 position, vec3 normal, float slack, float chance) {
 
 float skyInAir(vec3 position, uint way) {
     // A low ray meets a near wall at all but the same height, so rounding must favour the wall.
-    return skyThrough(skyPoint(position, skyRows.up * (SKY_DEPTH_TEXELS / -65535.0), 0.0), way, skyRows.directions[way].xyz, true);
+    return skyThrough(skyPoint(position, skyRows.up * (SKY_DEPTH_TEXELS / -65535.0), 0.0), way, skyRows.up, true);
 }

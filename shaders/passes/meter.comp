@@ -70,7 +70,7 @@ vec4 indoorLight() {
         vec3 ray = vec3(face % 2 == 0 ? 1.0 : -1.0, (vec2(texel % ROOM_TEXELS) + 0.5) * (2.0 / ROOM_TEXELS) - 1.0);
         ray = face < 2 ? ray : face < 4 ? ray.zxy : ray.yzx;
         float free = min(1.0 / (ROOM_NEARS * max(1.0 - texelFetch(room, ivec2(texel), 0).r, LEAST_FLOAT)), 1.0 / length(ray));
-        vec3 inAir = skyRows.room.xyz - view.skyMapsEye + ray * (skyRows.room.w * free * mix(0.15, 0.9, noiseAt(vec2(texel), 0)));
+        vec3 inAir = skyRows.room.xyz - view.skyMapsEye + ray * (skyRows.room.w * free * mix(0.1, 0.97, sqrt(noiseAt(vec2(texel), 0))));
         // The shares of the sky and of the sun, each with its weights. Each point asks every other direction.
         vec4 shares = vec4(0.0), own = vec4(0.0);
         for (uint way = (texel.x ^ texel.y) & 1; way < SKY_DIRECTIONS; way += 2) {
@@ -81,20 +81,22 @@ vec4 indoorLight() {
         }
         vec2 share = shares.xz / (shares.yw + 1e-6);
         float inside = 1.0 - smoothstep(0.0, OUTDOOR_SKY, share.x);
-        sum.xyz += vec3(share, 1.0) * inside;
+        // A long ray stands for more air.
+        sum += vec4(vec3(share, 1.0) * (free * free), 1.0 / COUNT) * inside;
         ways += own * inside;
     }
-    sum = total(sum) / COUNT;
+    sum = total(sum);
+    sum.xy /= sum.z + 1e-12;
     ways = total(ways);
     // A wall takes a quarter of what crosses the air. As much of the ground is seen through a window as of the sky.
     float light = sum.x * luminance(daylight(view.up) + view.ground) / 2.0 + sum.y * luminance(view.sunlight) / 4.0;
-    return vec4(ways.xyz / (ways.w + 1.0), light * sum.z / (sum.z * sum.z + INDOOR_SHARE * INDOOR_SHARE));
+    return vec4(ways.xyz / (ways.w + 1.0), light * sum.w * sum.w / (sum.w * sum.w + INDOOR_SHARE * INDOOR_SHARE));
 }
 
 void main() {
     vec4 daylit = SKY_SHADOW ? indoorLight() : vec4(0.0);
     vec3 fill = INDOOR_BOUNCE * daylit.w, lean = LEAN * daylit.xyz;
-    // The lamps' light; and the root of the daylight's share, which a bright window then doesn't outweigh.
+    // The lamps' light; and the fourth root of the daylight's share, which a bright window then doesn't outweigh.
     vec4 lampsAndDay = vec4(0.0);
     for (uint i = gl_LocalInvocationIndex; i < POINTS_IN_GRID; i += THREADS) {
         vec2 cell = vec2(i % GRID.x, i / GRID.x), chance = vec2(noiseAt(cell, view.turn), noiseAt(cell.yx + 7.0, 4 * view.turn));
@@ -110,7 +112,7 @@ void main() {
             if (LAMPLIT && !SECONDARY) lamps = lamplight(s, vec3(0.0), Finish(vec3(0.0), vec3(0.0), 0.0)).arrived * (view.perLux / view.stops);
         }
         lamplights[i] = luminance(lamps);
-        lampsAndDay += vec4(lamps, sqrt(light / meter.open));
+        lampsAndDay += vec4(lamps, sqrt(sqrt(light / meter.open)));
     }
     vec4 mean = total(lampsAndDay) / POINTS_IN_GRID;
 
@@ -124,7 +126,7 @@ void main() {
     float lamps = total(vec4(ranked)).x / (POINTS_IN_GRID * (LAMP_RANKS.y - LAMP_RANKS.x) * LAMP_WHITE);
     if (gl_LocalInvocationIndex != 0) return;
 
-    float day = mean.w * mean.w;
+    float day = mean.w * mean.w * mean.w * mean.w;
     float white = max(pow(day / clamp(day, STEADY.x, STEADY.y) + 1e-10, ADAPTING), 1.0 / MOST_GAIN);
     // Lamps that outshine the daylight are exposed for, however dim it is, but never so that it is too bright.
     float lampShare = lamps / (lamps + 4.0 * day * meter.open + meter.dimmest);

@@ -17,9 +17,9 @@ layout(location = 0) out uvec2 words;
 const uint PATTERN = 16, ASKED = SKY_DIRECTIONS / PATTERN;
 // No direction's weight is greater.
 const float HEAVIEST = 1.6;
-const int STEPS = 5;
+const int STEPS = 6;
 // As shares of the picture's height: how far a march goes, and how thick what it meets is taken to be.
-const float MARCH = 0.2, THICKNESS = 0.08;
+const float MARCH = 0.35, THICKNESS = 0.2;
 // In pixels' widths: how far above the surface it starts.
 const float MARCH_LIFT = 1.0;
 // How open the space round a surface is, is asked on the way to the eye, between these shares of the picture's height.
@@ -37,10 +37,10 @@ float march(vec3 start, vec3 way, float thickness, float chance) {
     float free = 1.0;
     for (int i = 0; i < STEPS; i++) {
         float share = (float(i) + chance) / STEPS;
-        share *= share;
+        share *= share * share;
         vec4 clip = origin + stride * share;
         float behind = dot(start + way * share, view.forward) - viewDepth(textureLod(depthBuffer, clip.xy / clip.w * 0.5 + 0.5, 0.0).r);
-        if (behind > 0.0 && behind < thickness * (0.2 + share) && max(abs(clip.x), abs(clip.y)) < clip.w) free = 0.0;
+        if (behind > 0.0 && behind < thickness * (0.06 + share) && max(abs(clip.x), abs(clip.y)) < clip.w) free = 0.0;
     }
     return free;
 }

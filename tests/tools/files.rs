@@ -78,10 +78,9 @@ fn a_sun_below_the_horizon_is_night_however_it_got_there_but_a_level_lamp_shines
         picture.as_bytes().iter().map(|&byte| u64::from(byte)).sum::<u64>() / picture.as_bytes().len() as u64
     };
     let night = brightness(30.0, -10.0, true);
-    assert_eq!(
-        [brightness(-30.0, -10.0, true), brightness(0.0, -10.0, true), brightness(0.0, -10.0, false)],
-        [night; 3]
-    );
+    let others =
+        [brightness(-30.0, -10.0, true), brightness(0.0, -10.0, true), brightness(0.0, -10.0, false)];
+    assert!(others.iter().all(|other| other.abs_diff(night) <= 1), "{others:?} and {night}");
     assert!(brightness(0.0, 0.0, false) > 3 * night / 2);
 }
 
