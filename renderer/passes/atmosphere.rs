@@ -109,6 +109,22 @@ pub(super) fn sunlight(sine: f32) -> Vec3 {
     transmittance(EYE, sine.max(0.0)).into()
 }
 
+/// A panorama of the sky and the land, with the sun over +X, as far as it has been drawn from the top.
+pub(super) struct Sketch {
+    sun: Vec3,
+    /// Lit by the sun, and by the rows of sky so far.
+    land: Vec3A,
+    texels: Vec<Vec3>,
+}
+
+impl Sketch {
+    /// The sun's light on the land is divided by the `gain` that the whole will be given.
+    pub fn new(elevation: f32, gain: f32) -> Self {
+        let sun = toward(elevation.sin());
+        Self { sun, land: ALBEDO * Vec3A::from(sunlight(sun.y)) * sun.y.max(0.0) / gain, texels: Vec::new() }
+    }
+}
+
 pub(super) struct Atmosphere {
     sunlight: Table,
     /// The fourth root of the mean light from all round that has been scattered already, which falls steeply at dusk.
@@ -137,14 +153,11 @@ impl Atmosphere {
         Self { scattered: Table::new(UVec2::new(32, 8), scattered), sunlight }
     }
 
-    /// The sky and the land, with the sun over +X. The sun's light on the land is divided by the `gain` that the
-    /// whole will be given.
-    pub fn panorama(&self, elevation: f32, gain: f32) -> Panorama {
+    /// Adds up to so many rows to a sketch.
+    pub fn draw(&self, Sketch { sun, land, texels }: &mut Sketch, rows: u32) {
         profiling::scope!("sky");
-        let (sun, half) = (toward(elevation.sin()), SIZE.x as usize / 2);
-        let mut texels: Vec<Vec3> = Vec::with_capacity(SIZE.element_product() as usize);
-        let mut land = ALBEDO * Vec3A::from(sunlight(sun.y)) * sun.y.max(0.0) / gain;
-        for y in 0..SIZE.y {
+        let half = SIZE.x as usize / 2;
+        for y in (texels.len() as u32 / SIZE.x..SIZE.y).take(rows as usize) {
             let level = toward(Panorama::direction(SIZE, UVec2::new(0, y)).y);
             let is_land = level.y < 0.0;
             // Rays of one row pass through the same air.
@@ -152,11 +165,11 @@ impl Atmosphere {
             for x in 0..half as u32 {
                 let direction = Panorama::direction(SIZE, UVec2::new(x, y));
                 let turned = sun.with_x(sun.x * direction.x / level.x);
-                let color = self.scatter(&ray, turned, direction.dot(sun));
+                let color = self.scatter(&ray, turned, direction.dot(*sun));
                 if is_land {
-                    texels.push((color + ray.survives * land).into());
+                    texels.push((color + ray.survives * *land).into());
                 } else {
-                    land += ALBEDO * color * (4.0 * PI * level.x * level.y / SIZE.element_product() as f32);
+                    *land += ALBEDO * color * (4.0 * PI * level.x * level.y / SIZE.element_product() as f32);
                     texels.push(color.into());
                 }
             }
@@ -164,7 +177,11 @@ impl Atmosphere {
             texels.extend_from_within(end - half..);
             texels[end..].reverse();
         }
-        Panorama { size: SIZE, texels }
+    }
+
+    pub fn finish(&self, mut sketch: Sketch) -> Panorama {
+        self.draw(&mut sketch, SIZE.y);
+        Panorama { size: SIZE, texels: sketch.texels }
     }
 
     /// `cosine` is of the angle between the ray and the sun.
@@ -190,8 +207,9 @@ mod tests {
     #[test]
     fn a_clear_day_has_its_measured_proportions() {
         let atmosphere = Atmosphere::new();
-        let skylight =
-            |degrees: f32| Ambient::of(&atmosphere.panorama(degrees.to_radians(), 1.0)).at(Vec3::Y);
+        let skylight = |degrees: f32| {
+            Ambient::of(&atmosphere.finish(Sketch::new(degrees.to_radians(), 1.0))).at(Vec3::Y)
+        };
         let (noon, sun) = (skylight(60.0), sunlight(60f32.to_radians().sin()));
         assert!((0.7..0.9).contains(&luminance(sun)), "{sun}");
         assert!(

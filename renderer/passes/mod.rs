@@ -1,5 +1,6 @@
 //! The picture: one file for each pass, with the structs that its shaders read.
 
+mod airs;
 pub(crate) mod atlas;
 mod atmosphere;
 pub(crate) mod bloom;

@@ -1,21 +1,17 @@
 //! The skies that views show, on the device: each a panorama, with a copy that is blurred for each roughness.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use ash::vk::{self, Format, ImageUsageFlags as Usage};
 use glam::{UVec2, Vec3};
-use half::f16;
 
-use super::{
-    atmosphere::{self, Atmosphere},
-    daylight,
-};
+use super::{airs::Airs, atmosphere, daylight};
 use crate::{
     error::Result,
     gpu::{Binding, BindingKind, BufferSlice, ImageDesc, PipelineDesc, Sampler},
     graph::{Access, Graph, ImageHandle, Load, PersistentImage, Receipt},
     resident::stage_texture,
-    scene::{Ambient, Averaging, Environment, Panorama, Sky, Texture, View, luminance},
+    scene::{Ambient, Averaging, Environment, Sky, Texture, View},
     shaders::{ROUGHEST_WIDTH, compiled},
     visibility::Context,
 };
@@ -23,13 +19,6 @@ use crate::{
 const GROUP: &str = "sky";
 /// A sky that goes unused for this many frames is freed.
 const IDLE_FRAMES: u64 = 64;
-/// The sun's elevations, in degrees, for which the atmosphere is worked out. Others lie between two of them.
-const ELEVATIONS: [f32; 24] = [
-    -14.0, -10.0, -8.0, -6.0, -4.5, -3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.5, 6.5, 9.0, 12.0, 16.0, 21.0,
-    27.0, 34.0, 42.0, 52.0, 68.0, 90.0,
-];
-/// Its panorama is blended afresh this many times between two of them. Its brightness and its light follow smoothly.
-const BLENDS: f32 = 16.0;
 const AIR_GLOSS_SIZE: UVec2 = UVec2::new(128, 64);
 const FORMAT: Format = Format::R16G16B16A16_SFLOAT;
 
@@ -40,16 +29,9 @@ pub(super) const PANORAMA: Sampler = Sampler {
     ..Sampler::LINEAR
 };
 
-/// The atmosphere at one elevation, divided by its mean `brightness`.
-struct Air {
-    panorama: Panorama,
-    ambient: Ambient,
-    brightness: f32,
-}
-
 #[derive(Clone)]
 enum Source {
-    /// How many blends from the first elevation.
+    /// See [`Airs::blend`].
     Air(u32),
     Map(Environment),
 }
@@ -87,8 +69,7 @@ pub(crate) struct SkyInputs {
 
 #[derive(Default)]
 pub(crate) struct Skies {
-    atmosphere: Option<Atmosphere>,
-    airs: BTreeMap<usize, Air>,
+    airs: Airs,
     kept: Vec<Kept>,
 }
 
@@ -105,42 +86,15 @@ impl Skies {
             _ if view.display.is_a_mask() => return Ok(even(Vec3::ZERO)),
             Sky::Even(color) => return Ok(even(*color)),
             Sky::Map(map) => (Source::Map(map.clone()), map.scale, map.pictures.ambient),
-            Sky::Atmosphere => {
-                let degrees = daylight::height(view).clamp(-1.0, 1.0).asin().to_degrees();
-                if degrees <= ELEVATIONS[0] {
-                    return Ok(even(Vec3::ZERO));
-                }
-                let first = ELEVATIONS[1..ELEVATIONS.len() - 1].partition_point(|&next| next < degrees);
-                let share = (degrees - ELEVATIONS[first]) / (ELEVATIONS[first + 1] - ELEVATIONS[first]);
-                let [low, high] = self.airs(first);
-                let brightness = low.brightness * (high.brightness / low.brightness).powf(share);
-                let ambient = low.ambient.scaled(1.0 - share).plus(&high.ambient.scaled(share));
-                (Source::Air(((first as f32 + share) * BLENDS).round() as u32), brightness, ambient)
-            }
+            Sky::Atmosphere => match self.airs.at(daylight::height(view)) {
+                Some((blends, brightness, ambient)) => (Source::Air(blends), brightness, ambient),
+                None => return Ok(even(Vec3::ZERO)),
+            },
         };
         let backdrop = self.image(context, &source, None)?;
         let gloss = view.effects.reflections.then(|| self.image(context, &source, Some(backdrop)));
         let gloss = gloss.transpose()?.unwrap_or(blank);
         Ok(SkyInputs { backdrop, gloss, tint: Vec3::splat(scale), ambient: ambient.scaled(scale) })
-    }
-
-    /// For an elevation, and the next.
-    fn airs(&mut self, first: usize) -> [&Air; 2] {
-        let atmosphere = self.atmosphere.get_or_insert_with(Atmosphere::new);
-        for index in [first, first + 1] {
-            self.airs.entry(index).or_insert_with(|| {
-                let (mut panorama, sun) = (
-                    atmosphere.panorama(ELEVATIONS[index].to_radians(), daylight::SKY_GAIN),
-                    daylight::sky_scale(),
-                );
-                panorama.texels.iter_mut().for_each(|texel| *texel *= sun);
-                let ambient = Ambient::of(&panorama);
-                let brightness = luminance(ambient.mean()).max(1e-12);
-                panorama.texels.iter_mut().for_each(|texel| *texel /= brightness);
-                Air { panorama, ambient: ambient.scaled(brightness.recip()), brightness }
-            });
-        }
-        [first, first + 1].map(|index| &self.airs[&index])
     }
 
     /// A source's backdrop; or given that, its gloss.
@@ -174,7 +128,7 @@ impl Skies {
         let image = match (source, backdrop) {
             (Source::Air(blends), None) => {
                 let image = own("sky", ImageDesc::new(atmosphere::SIZE, FORMAT), Usage::TRANSFER_DST)?;
-                let staged = context.executor.stage_each(self.blend(*blends))?;
+                let staged = context.executor.stage_each(self.airs.blend(*blends))?;
                 copy(context.graph, image, vec![staged])
             }
             (Source::Air(_), Some(backdrop)) => blur(context.graph, backdrop, gloss(AIR_GLOSS_SIZE)?),
@@ -188,14 +142,6 @@ impl Skies {
         let (handle, filled) = (context.graph.persistent(&image), context.executor.receipt());
         self.kept.push(Kept { source: source.clone(), is_gloss, image, filled, last_frame: frame });
         Ok(handle)
-    }
-
-    fn blend(&mut self, blends: u32) -> impl ExactSizeIterator<Item = [f16; 4]> {
-        let place = blends as f32 / BLENDS;
-        let first = (place.ceil() as usize).saturating_sub(1);
-        let [low, high] = self.airs(first).map(|air| &air.panorama.texels);
-        let texel = move |(low, high): (&Vec3, &Vec3)| low.lerp(*high, place - first as f32).extend(1.0);
-        low.iter().zip(high).map(move |pair| texel(pair).to_array().map(f16::from_f32))
     }
 }
 

@@ -86,7 +86,7 @@ impl Statistics {
     pub fn times(&self, ui: &mut Ui) {
         let frame_ms = self.history.get("frame").map_or(0.0, |series| series[HISTORY - 1]);
         ui.label(format!("{frame_ms:.1} ms a frame on {}", self.device));
-        let plot = Plot::new("times").height(130.0).include_y(0.0).show_axes([false, true]);
+        let plot = Plot::new("times").height(180.0).include_y(0.0).show_axes([false, true]);
         let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
         plot.legend(Legend::default().position(Corner::LeftTop)).show(ui, |plot| {
             for (&name, series) in &self.history {
