@@ -28,6 +28,9 @@ const vec2 SHADOW_CHANGE = vec2(0.1, 0.3);
 const vec2 MOTION_CHANGE = vec2(0.2, 1.0);
 // Resampling blurs most half way between pixels, so there this much more of the new frame is taken.
 const float RESAMPLED_SHARE = 0.08;
+// Between these speeds, in pixels a frame, ever less is kept: so much comes out from behind things that the neighbours
+// would let ghosts through, and no eye follows an edge that fast.
+const vec2 HASTE = vec2(5.0, 50.0);
 
 const mat3 TO_YCOCG = mat3(0.25, 0.5, -0.25, 0.5, 0.0, 0.5, 0.25, -0.5, -0.25);
 const mat3 FROM_YCOCG = mat3(1.0, 1.0, 1.0, 1.0, 0.0, -1.0, -1.0, 1.0, -1.0);
@@ -79,6 +82,7 @@ void main() {
     vec2 before = clip.w > 0.0 ? clip.xy / clip.w + own : vec2(-1.0), uv = before * resolve.inverseSize;
     float doubt = float(uv != clamp(uv, 0.0, 1.0));
     before = clamp(uv, 0.0, 1.0) / resolve.inverseSize;
+    doubt = max(doubt, 0.85 * smoothstep(HASTE.x, HASTE.y, distance(before, gl_FragCoord.xy)));
     if (MOVED) {
         // The motion of what was round there, which carried the pixel along if it was in front. Filtering leaves a quarter.
         vec2 sides[2] = {textureLod(motionBefore, uv - 0.5 * resolve.inverseSize, 0.0).xy, textureLod(motionBefore, uv + 0.5 * resolve.inverseSize, 0.0).xy};
